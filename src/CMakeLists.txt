@@ -1,0 +1,6 @@
+# The compiler proper, which needs libc alone. Each folder adds its own sources.
+add_library(compiler OBJECT)
+target_include_directories(compiler PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(compiler PUBLIC LLPTX_VERSION="${PROJECT_VERSION}")
+
+add_subdirectory(support)

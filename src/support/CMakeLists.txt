@@ -1,0 +1,1 @@
+target_sources(compiler PRIVATE arena.c diagnostics.c map.c text.c)

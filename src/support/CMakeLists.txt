@@ -1,1 +1,6 @@
-target_sources(compiler PRIVATE arena.c diagnostics.c map.c text.c)
+set(sources arena.c diagnostics.c map.c text.c)
+target_sources(compiler PRIVATE ${sources})
+
+# The same code for what is built around the compiler, since libllptx hides its own copy.
+add_library(support STATIC ${sources})
+target_include_directories(support PUBLIC ${PROJECT_SOURCE_DIR}/src)

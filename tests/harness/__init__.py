@@ -1,0 +1,1 @@
+"""What the tests and the benchmarks share: the build, the library, outside tools, a device."""

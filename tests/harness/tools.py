@@ -1,0 +1,51 @@
+"""Finds the outside tools that tests and benchmarks use. Each finder returns None for a missing
+tool; `need` turns that into a skipped test that says why."""
+
+import functools
+import os
+import shutil
+import unittest
+from pathlib import Path
+
+from harness.build import ROOT
+
+
+def _toolkits() -> list[Path]:
+    named = [os.environ.get(variable) for variable in ("CUDA_HOME", "CUDA_PATH")]
+    ptxas = shutil.which("ptxas")
+    return [
+        *(Path(folder) for folder in named if folder),
+        *([Path(ptxas).resolve().parents[1]] if ptxas else []),
+        Path("/usr/local/cuda"),
+        *ROOT.glob(".venv/lib/python3*/site-packages/nvidia/cu13"),
+    ]
+
+
+@functools.cache
+def in_toolkit(*names: str) -> Path | None:
+    """The first of these files that a CUDA toolkit has; each is relative to its root."""
+    candidates = (root / name for root in _toolkits() for name in names)
+    return next((path for path in candidates if path.exists()), None)
+
+
+@functools.cache
+def program(name: str) -> Path | None:
+    """A program on PATH or in the CUDA toolkit, such as "clang-22" or "ptxas"."""
+    found = shutil.which(name)
+    return Path(found) if found else in_toolkit(f"bin/{name}")
+
+
+def libdevice() -> Path | None:
+    return in_toolkit("nvvm/libdevice/libdevice.10.bc")
+
+
+def libnvvm() -> Path | None:
+    return in_toolkit("nvvm/lib64/libnvvm.so.4", "lib/libnvvm.so.4")
+
+
+def need(name: str) -> Path:
+    """A program, or "libdevice". Skips the calling test if it is missing."""
+    found = libdevice() if name == "libdevice" else program(name)
+    if found is None:
+        raise unittest.SkipTest(f"{name} is not installed; `scripts/setup test` adds it")
+    return found

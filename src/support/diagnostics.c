@@ -35,8 +35,8 @@ static void print_function_at(Diagnostics *diagnostics, Position position) {
     for (uint32_t i = 0; i < diagnostics->functions.count; i++) {
         const NamedRange *function = &diagnostics->functions.items[i];
         if (position >= function->start && position < function->end) {
-            text_format(&diagnostics->log, "in function '%.*s': ",
-                        STRING_ARGUMENTS(function->name));
+            text_format(&diagnostics->log,
+                        "in function '%.*s': ", STRING_ARGUMENTS(function->name));
             return;
         }
     }

@@ -1,0 +1,145 @@
+/* A function's body: a control-flow graph in SSA form, whose blocks take parameters.
+ *
+ * A body never changes; a pass builds a new one in its place. The builder leaves every body in one
+ * shape, with the analyses that all passes want already done:
+ *   - Every block is reachable, and block 0, the entry, has no predecessor.
+ *   - The graph is reducible. Every edge leads to a later block, except a loop's one back edge.
+ *   - A loop's blocks are consecutive, from its header to its latch, which has the back edge.
+ *   - The header's only other predecessor, the preheader, ends in a jump. */
+#ifndef IR_FUNCTION_H
+#define IR_FUNCTION_H
+
+#include "ir/instruction.h"
+#include "support/arena.h"
+
+typedef uint32_t BlockId;
+typedef uint32_t LoopId; /* zero stands for the function as a whole */
+
+typedef struct Edge {
+    BlockId source;
+    BlockId target;
+    uint32_t arguments;  /* where in the pool the values for the target's parameters begin */
+    uint32_t next;       /* the next edge into the same target; zero ends the list */
+    uint64_t case_value; /* for a switch, zero-extended */
+} Edge;
+
+/* What a loop's pragma asks for: one of these, or else a count of 2 or more. */
+enum { UNROLL_DEFAULT = 0, UNROLL_NEVER = 1, UNROLL_FULLY = UINT16_MAX };
+
+typedef struct Block {
+    Value first; /* the parameters come first */
+    Value end;   /* one past the terminator */
+    uint32_t parameter_count;
+    uint32_t first_edge; /* its outgoing edges are consecutive */
+    uint32_t edge_count;
+    uint32_t incoming; /* the first of a list of edges, latest source first */
+    uint32_t predecessor_count;
+    BlockId dominator;      /* the immediate one */
+    uint32_t tree_position; /* in a preorder walk of the dominator tree */
+    uint32_t tree_size;     /* how many blocks it dominates, itself included */
+    LoopId loop;            /* the innermost that holds it */
+    uint32_t unroll;        /* for a header */
+} Block;
+
+/* Loops are numbered in the order of their headers, so an outer one comes before its inner ones. */
+typedef struct Loop {
+    BlockId preheader;
+    BlockId header;
+    BlockId latch;
+    LoopId parent;
+    uint32_t depth;
+    bool has_inner_loop;
+} Loop;
+
+/* A piece of the stack frame. */
+typedef struct Slot {
+    uint32_t size;
+    uint32_t alignment;
+} Slot;
+
+typedef struct Body {
+    ARRAY(Instruction) instructions; /* by Value; number 0 is a placeholder of type void */
+    ARRAY(Block) blocks;
+    ARRAY(Edge) edges; /* number 0 is a placeholder */
+    ARRAY(Loop) loops; /* number 0 spans all blocks */
+    ARRAY(Slot) slots;
+    IdArray pool; /* lists of operands and of edges' arguments */
+} Body;
+
+typedef struct ValueList {
+    const Value *items;
+    uint32_t count;
+} ValueList;
+
+static inline const Instruction *instruction_at(const Body *body, Value value) {
+    return &body->instructions.items[value];
+}
+
+static inline const Block *block_at(const Body *body, BlockId block) {
+    return &body->blocks.items[block];
+}
+
+static inline const Edge *edge_at(const Body *body, uint32_t edge) {
+    return &body->edges.items[edge];
+}
+
+static inline const Loop *loop_at(const Body *body, LoopId loop) {
+    return &body->loops.items[loop];
+}
+
+static inline const Instruction *terminator_of(const Body *body, BlockId block) {
+    return instruction_at(body, block_at(body, block)->end - 1);
+}
+
+static inline const Edge *successor_edge(const Body *body, BlockId block, uint32_t index) {
+    return edge_at(body, block_at(body, block)->first_edge + index);
+}
+
+static inline ValueList edge_arguments(const Body *body, const Edge *edge) {
+    return (ValueList){body->pool.items + edge->arguments,
+                       block_at(body, edge->target)->parameter_count};
+}
+
+/* The operands that are values; a terminator's edges have further ones. */
+static inline ValueList operands_of(const Body *body, const Instruction *instruction) {
+    uint32_t count = opcode_info[instruction->opcode].operand_count;
+    if (count == OPERANDS_IN_LIST)
+        return (ValueList){body->pool.items + instruction->operands[0], instruction->operands[1]};
+    return (ValueList){instruction->operands, count};
+}
+
+/* How many results an instruction has, counting the OP_RESULTs that follow it. */
+static inline uint32_t result_count(const Body *body, Value value) {
+    uint32_t count = instruction_at(body, value)->type != TYPE_VOID;
+    while (count && value + count < body->instructions.count &&
+           instruction_at(body, value + count)->opcode == OP_RESULT)
+        count++;
+    return count;
+}
+
+static inline bool dominates(const Body *body, BlockId dominator, BlockId block) {
+    const Block *above = block_at(body, dominator);
+    return block_at(body, block)->tree_position - above->tree_position < above->tree_size;
+}
+
+static inline bool loop_contains(const Loop *loop, BlockId block) {
+    return block >= loop->header && block <= loop->latch;
+}
+
+static inline bool is_loop_header(const Body *body, BlockId block) {
+    LoopId loop = block_at(body, block)->loop;
+    return loop && loop_at(body, loop)->header == block;
+}
+
+static inline const Edge *loop_back_edge(const Body *body, const Loop *loop) {
+    return edge_at(body, block_at(body, loop->header)->incoming);
+}
+
+static inline const Edge *loop_entry_edge(const Body *body, const Loop *loop) {
+    return successor_edge(body, loop->preheader, 0);
+}
+
+/* The block of each value; floating values count as the entry's. */
+BlockId *find_value_blocks(Arena *arena, const Body *body);
+
+#endif

@@ -1,0 +1,1 @@
+target_sources(compiler PRIVATE compilation.c llptx.c options.c)

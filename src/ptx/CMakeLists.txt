@@ -1,0 +1,1 @@
+target_sources(compiler PRIVATE target.c)

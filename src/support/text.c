@@ -54,3 +54,16 @@ void text_format(Text *text, const char *format, ...) {
     text_format_list(text, format, arguments);
     va_end(arguments);
 }
+
+char *arena_format(Arena *arena, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(NULL, 0, format, arguments);
+    va_end(arguments);
+    size_t size = length > 0 ? (size_t)length + 1 : 1;
+    char *characters = ALLOCATE(arena, char, size);
+    va_start(arguments, format);
+    vsnprintf(characters, size, format, arguments);
+    va_end(arguments);
+    return characters;
+}

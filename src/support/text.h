@@ -50,4 +50,7 @@ void text_hex(Text *text, uint64_t number, unsigned digits);
 void text_format(Text *text, const char *format, ...) PRINTF_LIKE(2);
 void text_format_list(Text *text, const char *format, va_list arguments);
 
+/* Formats into the arena, with a final NUL. */
+char *arena_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2);
+
 #endif

@@ -1,0 +1,58 @@
+#include "cli/command_line.h"
+
+#include "cli/files.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+void die(ExitStatus status, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("llptx: error: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+    exit((int)status);
+}
+
+/* What follows the name in the next word, or null if the word does not start with it. */
+static const char *after_name(const CommandLine *line, const char *name) {
+    if (!*line->words)
+        return NULL;
+    String word = string_of(*line->words);
+    bool has_dashes = string_consume(&word, "--") || string_consume(&word, "-");
+    return has_dashes && string_consume(&word, name) ? word.data : NULL;
+}
+
+bool take_flag(CommandLine *line, const char *name) {
+    const char *rest = after_name(line, name);
+    if (!rest || *rest)
+        return false;
+    line->words++;
+    return true;
+}
+
+bool take_value(CommandLine *line, const char *name, const char **value) {
+    const char *rest = after_name(line, name);
+    if (!rest || (*rest && *rest != '='))
+        return false;
+    const char *option = *line->words++;
+    *value = *rest ? rest + 1 : *line->words++;
+    if (!*value || !**value)
+        die(EXIT_USAGE, "'%s' needs a value", option);
+    return true;
+}
+
+bool take_separator(CommandLine *line) {
+    if (!*line->words || strcmp(*line->words, "--") != 0)
+        return false;
+    line->words++;
+    return true;
+}
+
+void take_help(CommandLine *line, const char *help) {
+    if (take_flag(line, "h") || take_flag(line, "help")) {
+        print_bytes(help, strlen(help));
+        exit(EXIT_SUCCESS);
+    }
+}

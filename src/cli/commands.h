@@ -1,0 +1,12 @@
+/* The subcommands. Each lives in the file of its name, and returns only if it succeeded. */
+#ifndef CLI_COMMANDS_H
+#define CLI_COMMANDS_H
+
+#include "cli/command_line.h"
+
+void command_ptx(Arena *arena, CommandLine *line);
+void command_run(Arena *arena, CommandLine *line);
+void command_sim(Arena *arena, CommandLine *line);
+void command_verify(Arena *arena, CommandLine *line);
+
+#endif

@@ -1,0 +1,116 @@
+#include "cli/compilation.h"
+
+#include "cli/files.h"
+#include "cli/outline.h"
+#include "toolkit/locations.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+/* The compiler's options whose value may be the next word. The library wants them in one. */
+static const char *const OPTIONS_WITH_VALUES[] = {
+    "arch", "gpu-architecture", "mcpu",      "mattr", "march",   "maxreg",     "maxrregcount",
+    "ftz",  "prec-div",         "prec-sqrt", "fmad",  "mtriple", "dump-after", "disable-pass",
+};
+
+void take_compiler_word(Compilation *compilation, CommandLine *line) {
+    const char *word = *line->words;
+    if (!is_option(word)) {
+        ARRAY_PUSH(compilation->arena, &compilation->paths, *line->words++);
+        return;
+    }
+    if (take_value(line, "libdevice", &compilation->libdevice)) {
+        compilation->without_libdevice = false;
+        return;
+    }
+    if (take_flag(line, "no-libdevice")) {
+        compilation->without_libdevice = true;
+        return;
+    }
+    const char *value = NULL;
+    for (size_t i = 0; i < COUNT_OF(OPTIONS_WITH_VALUES) && !value && !strchr(word, '='); i++)
+        take_value(line, OPTIONS_WITH_VALUES[i], &value);
+    if (value)
+        word = arena_format(compilation->arena, "%s=%s", word, value);
+    else
+        line->words++;
+    ARRAY_PUSH(compilation->arena, &compilation->options, word);
+}
+
+void take_files(Compilation *compilation, CommandLine *line) {
+    while (*line->words)
+        ARRAY_PUSH(compilation->arena, &compilation->paths, *line->words++);
+}
+
+static void protect_input(const char *input, const char *output) {
+    if (input && would_overwrite(output, input))
+        die(EXIT_USAGE, "writing '%s' would destroy the input '%s'", output, input_name(input));
+}
+
+void protect_inputs(const Compilation *compilation, const char *output) {
+    for (uint32_t i = 0; i < compilation->paths.count; i++)
+        protect_input(compilation->paths.items[i], output);
+    protect_input(compilation->libdevice, output);
+}
+
+static void add_module(Compilation *compilation, const char *path, bool is_lazy) {
+    String contents = read_file(compilation->arena, path);
+    ARRAY_PUSH(compilation->arena, &compilation->modules,
+               (llptx_module){input_name(path), contents.data, contents.length, is_lazy});
+}
+
+void read_modules(Compilation *compilation) {
+    if (!compilation->paths.count)
+        die(EXIT_USAGE, "no input file; `-` stands for standard input");
+    for (uint32_t i = 0; i < compilation->paths.count; i++)
+        add_module(compilation, compilation->paths.items[i], false);
+}
+
+/* Calls llptx_compile or llptx_verify. */
+static String call_library(const Compilation *compilation, __typeof__(llptx_compile) *function) {
+    llptx_result result;
+    llptx_status status = function(compilation->modules.items, compilation->modules.count,
+                                   compilation->options.items, compilation->options.count, &result);
+    fwrite(result.log, 1, result.log_size, stderr);
+    if (status == LLPTX_ERROR_MEMORY && !result.log_size)
+        die(EXIT_FAULT, "out of memory");
+    String ptx = {arena_copy(compilation->arena, result.ptx, result.ptx_size + 1),
+                  (uint32_t)result.ptx_size};
+    llptx_result_free(&result);
+    if (status != LLPTX_OK)
+        exit(status == LLPTX_ERROR_OPTION ? EXIT_USAGE : EXIT_FAULT);
+    return ptx;
+}
+
+static void refuse_libdevice_calls(const Compilation *compilation, String ptx) {
+    Outline outline = outline_ptx(compilation->arena, ptx);
+    for (uint32_t i = 0; i < outline.externals.count; i++) {
+        String name = outline.externals.items[i];
+        if (!string_starts_with(name, STRING("__nv_")))
+            continue;
+        die(EXIT_FAULT,
+            "'%.*s' is in NVIDIA's libdevice, which %s\n"
+            "Install it with `pip install nvidia-nvvm` or with a CUDA toolkit; set CUDA_HOME to a "
+            "toolkit, or name libdevice.10.bc with --libdevice.",
+            STRING_ARGUMENTS(name),
+            compilation->without_libdevice ? "--no-libdevice leaves out" : "was not found");
+    }
+}
+
+String compile_modules(Compilation *compilation) {
+    const char *libdevice = NULL;
+    if (!compilation->without_libdevice)
+        libdevice =
+            compilation->libdevice ? compilation->libdevice : find_libdevice(compilation->arena);
+    if (libdevice)
+        add_module(compilation, libdevice, true);
+    String ptx = call_library(compilation, llptx_compile);
+    bool is_linked_later = compilation->without_libdevice && !compilation->is_whole_program;
+    if (!libdevice && !is_linked_later)
+        refuse_libdevice_calls(compilation, ptx);
+    return ptx;
+}
+
+void verify_modules(const Compilation *compilation) {
+    call_library(compilation, llptx_verify);
+}

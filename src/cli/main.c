@@ -1,0 +1,59 @@
+#include "cli/commands.h"
+#include "cli/files.h"
+#include "llptx.h"
+
+#include <stdio.h>
+
+static const char HELP[] = "usage: llptx COMMAND [ARGUMENT...]\n"
+                           "\n"
+                           "  llptx ptx -arch=sm_90 kernel.ll -o kernel.ptx\n"
+                           "\n"
+                           "commands:\n"
+                           "  ptx     link and compile LLVM IR to PTX\n"
+                           "  verify  check LLVM IR and report every fault\n"
+                           "  run     compile a kernel and launch it, on a GPU or the simulator\n"
+                           "  sim     run a program with the simulator as its GPU\n"
+                           "\n"
+                           "`llptx COMMAND --help` describes each. `llptx --version` prints the "
+                           "version.\n";
+
+static const struct {
+    const char *name;
+    void (*run)(Arena *arena, CommandLine *line);
+} COMMANDS[] = {
+    {"ptx", command_ptx},
+    {"run", command_run},
+    {"sim", command_sim},
+    {"verify", command_verify},
+};
+
+static void dispatch(Arena *arena, CommandLine *line) {
+    take_help(line, HELP);
+    if (take_flag(line, "version")) {
+        const char *banner = arena_format(arena, "llptx %s\n", llptx_version());
+        print_bytes(banner, strlen(banner));
+        return;
+    }
+    const char *name = *line->words++;
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++) {
+        if (strcmp(name, COMMANDS[i].name) == 0) {
+            COMMANDS[i].run(arena, line);
+            return;
+        }
+    }
+    die(EXIT_USAGE, "'%s' is not a command; `llptx --help` lists them", name);
+}
+
+int main(int count, char **words) {
+    if (count < 2) {
+        fputs(HELP, stderr);
+        return EXIT_USAGE;
+    }
+    jmp_buf escape;
+    if (setjmp(escape))
+        die(EXIT_FAULT, "out of memory");
+    Arena arena = {.escape = &escape};
+    dispatch(&arena, &(CommandLine){words + 1});
+    arena_free(&arena);
+    return 0;
+}

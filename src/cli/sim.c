@@ -1,0 +1,35 @@
+#include "cli/commands.h"
+#include "toolkit/locations.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static const char HELP[] =
+    "usage: llptx sim PROGRAM [ARGUMENT...]\n"
+    "\n"
+    "  llptx sim ./app --size 100\n"
+    "\n"
+    "Runs a program that uses the CUDA driver API with the simulator as its libcuda.so.1,\n"
+    "and exits as the program does.\n";
+
+void command_sim(Arena *arena, CommandLine *line) {
+    take_help(line, HELP);
+    if (!take_separator(line) && *line->words && is_option(*line->words))
+        die(EXIT_USAGE, "`llptx sim` has no option '%s'", *line->words);
+    if (!*line->words)
+        die(EXIT_USAGE, "no program to run; see `llptx sim --help`");
+
+    const char *folder = find_simulator_folder(arena);
+    if (!folder)
+        die(EXIT_FAULT, "%s", SIMULATOR_IS_MISSING);
+    /* The program would silently get the real driver, or none. */
+    if (strpbrk(folder, ":;"))
+        die(EXIT_FAULT, "LD_LIBRARY_PATH cannot hold '%s'; move llptx to a path with no ':' or ';'",
+            folder);
+    const char *others = getenv("LD_LIBRARY_PATH");
+    const char *folders = others && *others ? arena_format(arena, "%s:%s", folder, others) : folder;
+    if (setenv("LD_LIBRARY_PATH", folders, 1) == 0 && setenv("LLPTX_DEVICE", "sim", 1) == 0)
+        execvp(line->words[0], line->words);
+    die(EXIT_FAULT, "cannot run '%s': %s", line->words[0], strerror(errno));
+}

@@ -1,0 +1,82 @@
+#include "toolkit/device.h"
+
+#include "support/text.h"
+#include "toolkit/locations.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+
+static const struct {
+    const char *name;
+    size_t offset;
+} FUNCTIONS[] = {
+#define DEVICE_ROW(name) {#name, offsetof(Device, name)},
+    DEVICE_FUNCTIONS(DEVICE_ROW)
+#undef DEVICE_ROW
+};
+
+bool device_choice(DeviceChoice *choice) {
+    const char *name = getenv("LLPTX_DEVICE");
+    if (!name || !*name)
+        *choice = DEVICE_ANY;
+    else if (strcmp(name, "gpu") == 0)
+        *choice = DEVICE_GPU;
+    else if (strcmp(name, "sim") == 0)
+        *choice = DEVICE_SIMULATOR;
+    else
+        return false;
+    return true;
+}
+
+/* The library stays loaded even on failure: a driver may have started threads. */
+static const char *open_driver(Arena *arena, const char *path, Device *device) {
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    if (!library)
+        return arena_format(arena, "%s", dlerror());
+    for (size_t i = 0; i < COUNT_OF(FUNCTIONS); i++) {
+        void *function = dlsym(library, FUNCTIONS[i].name);
+        if (!function)
+            return arena_format(arena, "%s lacks %s", path, FUNCTIONS[i].name);
+        memcpy((char *)device + FUNCTIONS[i].offset, (const void *)&function, sizeof function);
+    }
+    CUresult error = device->cuInit(0);
+    if (!error)
+        error = device->cuDeviceGet(&device->handle, 0);
+    if (!error)
+        error = device->cuCtxCreate_v2(&device->context, 0, device->handle);
+    return error ? device_error(arena, device, error) : NULL;
+}
+
+const char *device_open(Arena *arena, DeviceChoice choice, Device *device) {
+    *device = (Device){0};
+    if (choice != DEVICE_SIMULATOR) {
+        const char *why = open_driver(arena, "libcuda.so.1", device);
+        if (!why)
+            return NULL;
+        if (choice == DEVICE_GPU)
+            return arena_format(arena, "LLPTX_DEVICE asks for a GPU, and none is usable: %s", why);
+        device->why_no_gpu = why;
+    }
+    const char *folder = find_simulator_folder(arena);
+    if (!folder)
+        return SIMULATOR_IS_MISSING;
+    return open_driver(arena, arena_format(arena, "%s/libcuda.so.1", folder), device);
+}
+
+void device_close(const Device *device) {
+    device->cuCtxDestroy_v2(device->context);
+}
+
+unsigned device_attribute(const Device *device, CUdevice_attribute attribute) {
+    int value = 0;
+    device->cuDeviceGetAttribute(&value, attribute, device->handle);
+    return (unsigned)value;
+}
+
+const char *device_error(Arena *arena, const Device *device, CUresult error) {
+    const char *name;
+    const char *text;
+    if (device->cuGetErrorName(error, &name) || device->cuGetErrorString(error, &text))
+        return arena_format(arena, "CUDA error %d", (int)error);
+    return arena_format(arena, "%s (%s)", text, name);
+}

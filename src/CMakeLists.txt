@@ -4,6 +4,7 @@ target_include_directories(compiler PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE
 target_compile_definitions(compiler PUBLIC LLPTX_VERSION="${PROJECT_VERSION}")
 
 add_subdirectory(support)
+add_subdirectory(ir)
 add_subdirectory(ptx)
 
 include(${PROJECT_SOURCE_DIR}/cmake/libllptx.cmake)

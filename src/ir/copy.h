@@ -29,17 +29,19 @@ struct Copier {
     void *context;        /* the pass's own */
     /* If set, adds to `arguments` what an edge passes after the target's own parameters. */
     void (*extend_edge)(Copier *copier, const Edge *edge);
-    IdArray arguments; /* a stack of the lists that are being put together */
+    IdArray arguments;            /* a stack of the lists that are being put together */
+    uint32_t own_parameter_count; /* how many of the builder's parameters the old block took */
     /* The rest is the copier's own. */
-    uint32_t *slot_map;
-    Value *homes;      /* see copier_keep_in_memory */
-    BlockId *blocks;   /* of each value, once there are homes */
-    BlockId block;     /* the old block being copied */
-    uint32_t returned; /* how many of the builder's parameters were the old block's own */
+    Value *slots; /* the new address of each old slot */
+    /* For copier_keep_in_memory: */
+    const uint32_t *regions;
+    uint32_t region; /* that of the block being copied */
+    Value *homes;    /* the slot of each value that needs one */
+    IdArray housed;  /* those of them that are in `map` */
 };
 
-/* Counts each value's uses by live code. An instruction that is kept for its effects, and each
- * result of a live instruction's first, counts as a use. */
+/* Counts each value's uses by live code. An instruction that is kept for its effects has one
+ * more, and a live OP_RESULT uses its instruction. */
 uint32_t *count_uses(const Program *program, const Body *body);
 
 /* Replaces the function's body by a copy. `mode` is the builder's. */
@@ -72,13 +74,17 @@ bool copy_block_entry(Copier *copier, BlockId block);
 void copy_block_instructions(Copier *copier, BlockId block);
 void copy_terminator(Copier *copier, BlockId block);
 
+/* The last step, with the caller's own destination for each edge. */
+void copy_terminator_to(Copier *copier, BlockId block, const Destination *targets);
+
 /* All three steps, for the blocks from `first` up to but not including `end`. */
 void copy_blocks(Copier *copier, BlockId first, BlockId end);
 
-/* The new label and arguments for an edge. The arguments last until the next block's entry. */
+/* The new label and arguments for an edge. The arguments are those of the target's live
+ * parameters, and last until the next block's entry. */
 Destination copy_edge(Copier *copier, const Edge *edge);
 
-/* Gives a block's live parameters these values, in order, and makes it the block being copied. */
+/* Gives a block's live parameters these values, in order, as entering it would. */
 void copier_bind_parameters(Copier *copier, BlockId block, const Value *values);
 
 /* For blocks that will be copied more than once: gives a stack slot to each value of theirs that

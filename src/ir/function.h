@@ -122,6 +122,17 @@ static inline bool dominates(const Body *body, BlockId dominator, BlockId block)
     return block_at(body, block)->tree_position - above->tree_position < above->tree_size;
 }
 
+/* The nearest block that dominates both. A dominator always comes before what it dominates. */
+static inline BlockId common_dominator(const Body *body, BlockId left, BlockId right) {
+    while (left != right) {
+        if (left > right)
+            left = block_at(body, left)->dominator;
+        else
+            right = block_at(body, right)->dominator;
+    }
+    return left;
+}
+
 static inline bool loop_contains(const Loop *loop, BlockId block) {
     return block >= loop->header && block <= loop->latch;
 }

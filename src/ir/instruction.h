@@ -77,7 +77,7 @@ typedef enum Opcode {
     OP_SYMBOL,    /* [a] the address of a symbol, in the symbol's own space */
     OP_SLOT,      /* [a] the address of a stack slot; `detail` is SPACE_GENERIC or SPACE_LOCAL */
 
-    OP_PARAMETER, /* [a] its index among its block's parameters */
+    OP_PARAMETER, /* [a] its index among the parameters of block [b] */
     OP_RESULT,    /* a further result of instruction a: result i of value v is value v + i */
 
     /* Integer arithmetic. Of these, an i1 meets only OP_AND, OP_OR and OP_XOR. */
@@ -287,8 +287,8 @@ typedef uint32_t Place;
 typedef struct Instruction {
     uint8_t opcode;
     uint8_t type; /* of the first result */
-    /* Bits known to be zero at each end of an integer result. The builder works them out, and
-     * keeps any larger count that it is given. */
+    /* Bits known to be zero at each end of an integer result. The builder works them out for
+     * arithmetic, and keeps what it is given for loads, calls and templates. */
     uint8_t leading_zeros;
     uint8_t trailing_zeros;
     union {
@@ -337,6 +337,24 @@ static inline bool is_arithmetic(const Instruction *instruction) {
     return instruction->opcode >= OP_ADD && instruction->opcode <= OP_SELECT;
 }
 
+static inline bool is_shift(Opcode opcode) {
+    return opcode >= OP_SHL && opcode <= OP_ASHR;
+}
+
+static inline bool is_comparison(const Instruction *instruction) {
+    return instruction->opcode == OP_COMPARE || instruction->opcode == OP_FCOMPARE;
+}
+
+static inline bool is_extension(const Instruction *instruction) {
+    return instruction->opcode == OP_ZERO_EXTEND || instruction->opcode == OP_SIGN_EXTEND;
+}
+
+/* The Condition that is true exactly when a comparison's is false. */
+static inline unsigned negated_condition(const Instruction *comparison) {
+    return comparison->detail ^
+           (IF_ORDERED | (comparison->opcode == OP_FCOMPARE ? IF_UNORDERED : 0));
+}
+
 /* Whether `access` describes it. */
 static inline bool is_memory_operation(const Instruction *instruction) {
     return instruction->opcode >= OP_LOAD && instruction->opcode <= OP_STORE_VECTOR;
@@ -363,6 +381,14 @@ static inline int64_t constant_signed(const Instruction *constant) {
     return sign_extend(constant_bits(constant), type_width(constant->type));
 }
 
+enum { LARGEST_ACCESS_OFFSET = 1 << 30 };
+
+/* Whether PTX can name this space in a memory operation. */
+static inline bool space_allows(Space space, const Instruction *instruction) {
+    return (space != SPACE_CONSTANT && space != SPACE_PARAMETER) ||
+           (instruction->opcode == OP_LOAD && access_is_plain(instruction->access));
+}
+
 /* The offset [c] of a load, a store or an atomic operation. */
 static inline int32_t access_offset(const Instruction *instruction) {
     return (int32_t)instruction->operands[2];
@@ -371,6 +397,17 @@ static inline int32_t access_offset(const Instruction *instruction) {
 /* The largest unsigned number that an integer result can be. */
 static inline uint64_t upper_bound(const Instruction *instruction) {
     return low_mask(type_width(instruction->type) - instruction->leading_zeros);
+}
+
+/* The bits of an integer result that may be one. */
+static inline uint64_t possible_bits(const Instruction *instruction) {
+    if (instruction->opcode == OP_CONSTANT)
+        return constant_bits(instruction);
+    return upper_bound(instruction) & ~low_mask(instruction->trailing_zeros);
+}
+
+static inline bool is_nonnegative(const Instruction *instruction) {
+    return instruction->leading_zeros > 0;
 }
 
 #endif

@@ -1,0 +1,311 @@
+#include "ir/copy.h"
+
+static Arena *scratch_of(const Copier *copier) {
+    return copier->builder->program->scratch;
+}
+
+/* Liveness ----------------------------------------------------------------------------------- */
+
+uint32_t *count_uses(const Program *program, const Body *body) {
+    uint32_t *uses = ALLOCATE(program->scratch, uint32_t, body->instructions.count);
+    ArenaMark mark = arena_mark(program->scratch);
+    Value *work = ALLOCATE_RAW(program->scratch, Value, body->instructions.count);
+    uint32_t count = 0;
+    for (Value value = 1; value < body->instructions.count; value++) {
+        const Instruction *instruction = instruction_at(body, value);
+        if (instruction->opcode >= OP_LOAD &&
+            instruction_effects(program, body, instruction) & EFFECTS_KEPT) {
+            uses[value] = 1;
+            work[count++] = value;
+        }
+    }
+    while (count) {
+        const Instruction *instruction = instruction_at(body, work[--count]);
+        ValueList operands = operands_of(body, instruction);
+        for (uint32_t i = 0; i < operands.count; i++)
+            if (uses[operands.items[i]]++ == 0)
+                work[count++] = operands.items[i];
+        if (instruction->opcode != OP_PARAMETER)
+            continue;
+        for (uint32_t edge = block_at(body, instruction->operands[1])->incoming; edge;
+             edge = edge_at(body, edge)->next) {
+            Value argument =
+                body->pool.items[edge_at(body, edge)->arguments + instruction->operands[0]];
+            if (uses[argument]++ == 0)
+                work[count++] = argument;
+        }
+    }
+    arena_rewind(program->scratch, mark);
+    return uses;
+}
+
+/* Values kept in memory ---------------------------------------------------------------------- */
+
+static Access home_access(void) {
+    return access_in(SPACE_GENERIC, sizeof(uint64_t));
+}
+
+static bool house_if_foreign(Copier *copier, const BlockId *blocks, Value value, BlockId user) {
+    uint32_t region = copier->regions[blocks[value]];
+    const Instruction *instruction = instruction_at(copier->from, value);
+    if (!region || region == copier->regions[user] || is_floating(instruction))
+        return false;
+    if (!copier->homes[value])
+        copier->homes[value] =
+            build_slot(copier->builder, type_size(instruction->type), sizeof(uint64_t));
+    return true;
+}
+
+bool copier_keep_in_memory(Copier *copier, const uint32_t *regions) {
+    const Body *body = copier->from;
+    const BlockId *blocks = find_value_blocks(scratch_of(copier), body);
+    copier->regions = regions;
+    copier->homes = ALLOCATE(scratch_of(copier), Value, body->instructions.count);
+    bool any = false;
+    for (BlockId id = 0; id < body->blocks.count; id++) {
+        const Block *block = block_at(body, id);
+        for (Value value = block->first; value < block->end; value++) {
+            ValueList operands = operands_of(body, instruction_at(body, value));
+            for (uint32_t i = 0; i < operands.count && copier->uses[value]; i++)
+                any |= house_if_foreign(copier, blocks, operands.items[i], id);
+        }
+        for (uint32_t k = 0; k < block->edge_count; k++) {
+            const Edge *edge = successor_edge(body, id, k);
+            ValueList arguments = edge_arguments(body, edge);
+            for (uint32_t i = 0; i < arguments.count; i++)
+                if (copier->uses[block_at(body, edge->target)->first + i])
+                    any |= house_if_foreign(copier, blocks, arguments.items[i], id);
+        }
+    }
+    if (!any)
+        copier->homes = NULL;
+    return any;
+}
+
+static void store_in_home(Copier *copier, Value value) {
+    if (!copier->homes[value])
+        return;
+    build_store(copier->builder, copier->map[value], copier->homes[value], 0, home_access());
+    ARRAY_PUSH(scratch_of(copier), &copier->housed, value);
+}
+
+/* Outside its region, a value that has a home is found there and not in the map. */
+static void enter_region_of(Copier *copier, BlockId block) {
+    if (copier->regions[block] != copier->region)
+        while (copier->housed.count)
+            copier->map[ARRAY_POP(&copier->housed)] = 0;
+    copier->region = copier->regions[block];
+}
+
+/* Instructions ------------------------------------------------------------------------------- */
+
+Value copy_unmapped_value(Copier *copier, Value value) {
+    Builder *builder = copier->builder;
+    Instruction instruction = *instruction_at(copier->from, value);
+    if (!is_floating(&instruction))
+        return build_load(builder, instruction.type, copier->homes[value], 0, home_access());
+    if (instruction.opcode == OP_SLOT) {
+        Value *address = &copier->slots[instruction.operands[0]];
+        Slot slot = copier->from->slots.items[instruction.operands[0]];
+        if (!*address)
+            *address = build_slot(builder, slot.size, slot.alignment);
+        instruction.operands[0] = built(builder, *address)->operands[0];
+    }
+    copier->map[value] = build(builder, instruction);
+    return copier->map[value];
+}
+
+Instruction copy_operands(Copier *copier, Value value) {
+    Instruction instruction = *instruction_at(copier->from, value);
+    for (unsigned i = 0; i < opcode_info[instruction.opcode].operand_count; i++)
+        instruction.operands[i] = copy_value(copier, instruction.operands[i]);
+    return instruction;
+}
+
+/* The new values, on the stack of arguments. */
+static ValueList copy_list(Copier *copier, ValueList list) {
+    IdArray *stack = &copier->arguments;
+    ARRAY_RESERVE(scratch_of(copier), stack, list.count + 1);
+    Value *copies = stack->items + stack->count;
+    for (uint32_t i = 0; i < list.count; i++)
+        copies[i] = copy_value(copier, list.items[i]);
+    return (ValueList){copies, list.count};
+}
+
+static void copy_with_lists(Copier *copier, Value value) {
+    const Body *from = copier->from;
+    Instruction instruction = *instruction_at(from, value);
+    ValueList operands = {0};
+    if (instruction.opcode == OP_LOAD_VECTOR)
+        instruction = copy_operands(copier, value);
+    else
+        operands = copy_list(copier, operands_of(from, &instruction));
+    ArenaMark mark = arena_mark(scratch_of(copier));
+    uint32_t count = result_count(from, value);
+    Type *types = ALLOCATE_RAW(scratch_of(copier), Type, count);
+    for (uint32_t i = 0; i < count; i++)
+        types[i] = instruction_at(from, value + i)->type;
+    Value first = build_with_lists(copier->builder, instruction, operands, types, count);
+    for (uint32_t i = 0; i < count; i++)
+        copier->map[value + i] = first + i;
+    arena_rewind(scratch_of(copier), mark);
+}
+
+void copy_instruction(Copier *copier, Value value) {
+    Opcode opcode = instruction_at(copier->from, value)->opcode;
+    if (opcode >= OP_LOAD_VECTOR)
+        copy_with_lists(copier, value);
+    else if (opcode != OP_RESULT)
+        copier->map[value] = build(copier->builder, copy_operands(copier, value));
+}
+
+/* Blocks ------------------------------------------------------------------------------------- */
+
+void copier_start(Copier *copier, Builder *builder, const Body *from, const uint32_t *uses,
+                  ValueList arguments) {
+    Arena *scratch = builder->program->scratch;
+    *copier = (Copier){.builder = builder,
+                       .from = from,
+                       .uses = uses ? uses : count_uses(builder->program, from),
+                       .map = ALLOCATE(scratch, Value, from->instructions.count),
+                       .labels = ALLOCATE(scratch, Label, from->blocks.count),
+                       .slots = ALLOCATE(scratch, Value, from->slots.count)};
+    for (uint32_t i = 0; i < arguments.count; i++)
+        copier->map[block_at(from, 0)->first + i] = arguments.items[i];
+}
+
+Label copier_label(Copier *copier, BlockId block) {
+    if (!copier->labels[block])
+        copier->labels[block] = builder_label(copier->builder);
+    return copier->labels[block];
+}
+
+void copier_bind_parameters(Copier *copier, BlockId id, const Value *values) {
+    const Block *block = block_at(copier->from, id);
+    if (copier->homes)
+        enter_region_of(copier, id);
+    uint32_t count = 0;
+    for (Value value = block->first; value < block->first + block->parameter_count; value++) {
+        if (!copier->uses[value])
+            continue;
+        copier->map[value] = values[count++];
+        if (copier->homes)
+            store_in_home(copier, value);
+    }
+    copier->own_parameter_count = count;
+}
+
+/* What was proved of a loop's parameters holds for each copy of the loop. */
+static void keep_known_bits(Copier *copier, const Block *header) {
+    for (Value value = header->first; value < header->first + header->parameter_count; value++) {
+        if (!copier->uses[value])
+            continue;
+        const Instruction *old = instruction_at(copier->from, value);
+        Instruction *copy = &copier->builder->body.instructions.items[copier->map[value]];
+        copy->leading_zeros = old->leading_zeros;
+        copy->trailing_zeros = old->trailing_zeros;
+    }
+}
+
+bool copy_block_entry(Copier *copier, BlockId id) {
+    Builder *builder = copier->builder;
+    const Block *block = block_at(copier->from, id);
+    copier->arguments.count = 0;
+    if (id == 0)
+        return true;
+    Label label = copier->labels[id];
+    bool is_header = is_loop_header(copier->from, id);
+    if (!label || !(is_header ? builder_enter_loop : builder_enter)(builder, label))
+        return false;
+    copier_bind_parameters(copier, id, builder->parameters.items);
+    if (is_header) {
+        builder_set_unroll(builder, label, block->unroll);
+        keep_known_bits(copier, block);
+    }
+    return true;
+}
+
+void copy_block_instructions(Copier *copier, BlockId id) {
+    const Block *block = block_at(copier->from, id);
+    for (Value value = block->first + block->parameter_count; value < block->end - 1; value++) {
+        const Instruction *instruction = instruction_at(copier->from, value);
+        if (!copier->uses[value] || is_floating(instruction))
+            continue;
+        copier->builder->place = instruction->place;
+        if (!copier->rewrite || !copier->rewrite(copier, value))
+            copy_instruction(copier, value);
+        if (copier->homes)
+            store_in_home(copier, value);
+    }
+    copier->builder->place = terminator_of(copier->from, id)->place;
+}
+
+Destination copy_edge(Copier *copier, const Edge *edge) {
+    IdArray *stack = &copier->arguments;
+    ValueList arguments = edge_arguments(copier->from, edge);
+    const uint32_t *uses = copier->uses + block_at(copier->from, edge->target)->first;
+    uint32_t start = stack->count;
+    ARRAY_RESERVE(scratch_of(copier), stack, arguments.count + 1);
+    for (uint32_t i = 0; i < arguments.count; i++)
+        if (uses[i])
+            stack->items[stack->count++] = copy_value(copier, arguments.items[i]);
+    if (copier->extend_edge)
+        copier->extend_edge(copier, edge);
+    return (Destination){copier_label(copier, edge->target),
+                         {stack->items + start, stack->count - start},
+                         edge->case_value};
+}
+
+void copy_terminator_to(Copier *copier, BlockId block, const Destination *targets) {
+    Builder *builder = copier->builder;
+    const Instruction *terminator = terminator_of(copier->from, block);
+    builder->place = terminator->place;
+    switch (terminator->opcode) {
+    case OP_JUMP:
+        build_jump(builder, targets[0]);
+        break;
+    case OP_BRANCH:
+        build_branch(builder, copy_value(copier, terminator->operands[0]), targets[0], targets[1]);
+        break;
+    case OP_SWITCH:
+        build_switch(builder, copy_value(copier, terminator->operands[0]), targets,
+                     block_at(copier->from, block)->edge_count);
+        break;
+    case OP_RETURN:
+        build_return(builder, copy_list(copier, operands_of(copier->from, terminator)));
+        break;
+    default:
+        build_unreachable(builder);
+        break;
+    }
+}
+
+void copy_terminator(Copier *copier, BlockId block) {
+    uint32_t count = block_at(copier->from, block)->edge_count;
+    Destination few[2] = {0};
+    Destination *targets = count <= 2 ? few : ALLOCATE_RAW(scratch_of(copier), Destination, count);
+    for (uint32_t i = 0; i < count; i++)
+        targets[i] = copy_edge(copier, successor_edge(copier->from, block, i));
+    copy_terminator_to(copier, block, targets);
+}
+
+void copy_blocks(Copier *copier, BlockId first, BlockId end) {
+    for (BlockId block = first; block < end; block++) {
+        if (copy_block_entry(copier, block)) {
+            copy_block_instructions(copier, block);
+            copy_terminator(copier, block);
+        }
+    }
+}
+
+void copy_function(Builder *builder, Function *function, unsigned mode, Rewrite *rewrite,
+                   void *context) {
+    ArenaMark mark = arena_mark(builder->program->scratch);
+    Copier copier;
+    copier_start(&copier, builder, &function->body, NULL, builder_start(builder, function, mode));
+    copier.rewrite = rewrite;
+    copier.context = context;
+    copy_blocks(&copier, 0, function->body.blocks.count);
+    builder_finish(builder);
+    arena_rewind(builder->program->scratch, mark);
+}

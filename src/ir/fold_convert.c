@@ -1,0 +1,128 @@
+/* Rules for conversions from integers, and for bit casts. */
+#include "ir/fold.h"
+
+static bool truncates_freely(const Builder *builder, Value value) {
+    const Instruction *instruction = built(builder, value);
+    return instruction->opcode == OP_CONSTANT || instruction->opcode == OP_PACK ||
+           is_extension(instruction);
+}
+
+/* The low half of a 64-bit operation depends on its operands' low halves alone. */
+static Value narrow_operation(const Fold *fold) {
+    Builder *builder = fold->builder;
+    const Instruction *wide = &fold->left;
+    Opcode opcode = wide->opcode;
+    if (!(opcode >= OP_ADD && opcode <= OP_MUL) && !(opcode >= OP_AND && opcode <= OP_XOR) &&
+        opcode != OP_SHL)
+        return 0;
+    if (!truncates_freely(builder, wide->operands[0]) ||
+        (opcode != OP_SHL && !truncates_freely(builder, wide->operands[1])))
+        return 0;
+    Value left = build_resize(builder, TYPE_I32, wide->operands[0], false);
+    Value right = build_resize(builder, TYPE_I32, wide->operands[1], false);
+    return build_resize(builder, fold->type, build_binary(builder, opcode, left, right), false);
+}
+
+static Value fold_truncation(const Fold *fold) {
+    Builder *builder = fold->builder;
+    const Instruction *wide = &fold->left;
+    uint64_t mask = type_mask(fold->type);
+    uint64_t bits = 0;
+    if (is_extension(wide) || wide->opcode == OP_TRUNCATE || wide->opcode == OP_PACK)
+        return build_resize(builder, fold->type, wide->operands[0], wide->opcode == OP_SIGN_EXTEND);
+    if ((left_has_immediate(fold, OP_AND, &bits) && (bits & mask) == mask) ||
+        (left_has_immediate(fold, OP_OR, &bits) && !(bits & mask)))
+        return build_resize(builder, fold->type, wide->operands[0], false);
+    if (wide->type >= TYPE_I32 && fold->type == wide->type - 1U &&
+        (left_has_immediate(fold, OP_LSHR, &bits) || left_has_immediate(fold, OP_ASHR, &bits)) &&
+        bits == type_width(fold->type))
+        return build_unary(builder, OP_HIGH, fold->type, wide->operands[0]);
+    if (wide->opcode == OP_SELECT && is_constant(builder, wide->operands[1]) &&
+        is_constant(builder, wide->operands[2])) {
+        Value if_true = build_resize(builder, fold->type, wide->operands[1], false);
+        return build_select(builder, wide->operands[0], if_true,
+                            build_resize(builder, fold->type, wide->operands[2], false));
+    }
+    return wide->type == TYPE_I64 ? narrow_operation(fold) : 0;
+}
+
+static Value fold_extension(const Fold *fold) {
+    Builder *builder = fold->builder;
+    const Instruction *narrow = &fold->left;
+    bool is_signed = fold->instruction->opcode == OP_SIGN_EXTEND;
+    if (is_signed && is_nonnegative(narrow))
+        return build_resize(builder, fold->type, fold->a, false);
+    if (narrow->opcode == OP_ZERO_EXTEND || (is_signed && narrow->opcode == OP_SIGN_EXTEND))
+        return build_resize(builder, fold->type, narrow->operands[0],
+                            narrow->opcode == OP_SIGN_EXTEND);
+    if (!is_signed && narrow->opcode == OP_TRUNCATE &&
+        upper_bound(built(builder, narrow->operands[0])) <= type_mask(narrow->type))
+        return build_resize(builder, fold->type, narrow->operands[0], false);
+    return 0;
+}
+
+static Value fold_pack(const Fold *fold) {
+    const Instruction *low = &fold->left;
+    const Instruction *high = &fold->right;
+    if (low->opcode == OP_TRUNCATE && high->opcode == OP_HIGH) {
+        /* The whole may itself be the low part of what `low` was cut from. */
+        const Instruction *whole = built(fold->builder, high->operands[0]);
+        if (low->operands[0] == high->operands[0] ||
+            (whole->opcode == OP_TRUNCATE && whole->operands[0] == low->operands[0]))
+            return high->operands[0];
+    }
+    if (fold->has_constant && fold->constant == 0)
+        return build_resize(fold->builder, fold->type, fold->a, false);
+    return 0;
+}
+
+static Value fold_high(const Fold *fold) {
+    uint64_t amount = 0;
+    if (fold->left.opcode == OP_PACK)
+        return fold->left.operands[1];
+    if (left_has_immediate(fold, OP_SHL, &amount) && amount == type_width(fold->type))
+        return build_resize(fold->builder, fold->type, fold->left.operands[0], false);
+    return 0;
+}
+
+static Value fold_integer_to_float(const Fold *fold) {
+    Builder *builder = fold->builder;
+    Instruction narrower = *fold->instruction;
+    const Instruction *source = &fold->left;
+    if (source->opcode == OP_SIGN_EXTEND && narrower.opcode == OP_UNSIGNED_TO_FLOAT)
+        return 0;
+    if (is_extension(source) && type_of(builder, source->operands[0]) == TYPE_I1)
+        narrower.operands[0] = source->operands[0];
+    else if (is_extension(source) && source->type == TYPE_I64)
+        narrower.operands[0] = build_resize(builder, TYPE_I32, fold->a, false);
+    else
+        return 0;
+    if (source->opcode == OP_ZERO_EXTEND)
+        narrower.opcode = OP_UNSIGNED_TO_FLOAT;
+    return build(builder, narrower);
+}
+
+Value fold_conversion(const Fold *fold) {
+    switch (fold->instruction->opcode) {
+    case OP_TRUNCATE:
+        return fold_truncation(fold);
+    case OP_ZERO_EXTEND:
+    case OP_SIGN_EXTEND:
+        return fold_extension(fold);
+    case OP_HIGH:
+        return fold_high(fold);
+    case OP_PACK:
+        return fold_pack(fold);
+    case OP_BITCAST:
+        if (fold->left.opcode != OP_BITCAST)
+            return 0;
+        return build_unary(fold->builder, OP_BITCAST, fold->type, fold->left.operands[0]);
+    case OP_SIGNED_TO_FLOAT:
+    case OP_UNSIGNED_TO_FLOAT:
+        return fold_integer_to_float(fold);
+    case OP_FREEZE:
+        return is_floating(&fold->left) || fold->left.opcode == OP_FREEZE ? fold->a : 0;
+    default:
+        return 0;
+    }
+}

@@ -11,8 +11,13 @@ from harness import build, tools
 SOURCES = Path(__file__).parent / "kernels"
 PREPARED = build.BUILD / "bench"
 ARCHITECTURE = "sm_90"
-# The exit status by which CTest and the Makefile know that a tool is missing.
-SKIPPED = 77
+NOT_DONE = "the kernels are not prepared; `python3 -m bench.prepare` needs clang 22 and nvcc"
+
+
+def skip(what: str, why: str) -> int:
+    """Returns the exit status by which CTest and the Makefile know that a step was skipped."""
+    print(f"{what} is skipped: {why}.")
+    return 77
 
 
 def kernel_names() -> list[str]:
@@ -25,6 +30,10 @@ def ir_path(name: str) -> Path:
 
 def nvcc_ptx_path(name: str) -> Path:
     return PREPARED / f"{name}.nvcc.ptx"
+
+
+def is_done() -> bool:
+    return all(path(name).exists() for name in kernel_names() for path in (ir_path, nvcc_ptx_path))
 
 
 def _clang_command(clang: Path, toolkit: Path) -> list[object]:
@@ -47,8 +56,7 @@ def _make(command: list[object], name: str, output: Path) -> None:
 def main() -> int:
     clang, nvcc = tools.program("clang++-22"), tools.program("nvcc")
     if not clang or not nvcc:
-        print("The benchmark kernels need clang 22 and nvcc; see `scripts/setup test`.")
-        return SKIPPED
+        return skip("Preparing the kernels", "it needs clang 22 and nvcc; see `scripts/setup test`")
     parse = _clang_command(clang, nvcc.resolve().parents[1])
     peer: list[object] = [nvcc, "-std=c++17", f"-arch={ARCHITECTURE}", "-ptx"]
     PREPARED.mkdir(parents=True, exist_ok=True)

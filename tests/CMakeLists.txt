@@ -18,6 +18,14 @@ foreach(area ${areas})
     set_tests_properties(${area} PROPERTIES ENVIRONMENT "${test_environment}" TIMEOUT 1200)
 endforeach()
 
+# The benchmark kernels' IR and nvcc's PTX are made once, and kept in the build folder.
+add_test(NAME prepare_kernels COMMAND ${python} -B -m bench.prepare
+         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+set_tests_properties(prepare_kernels PROPERTIES
+    ENVIRONMENT LLPTX_BUILD_DIR=${PROJECT_BINARY_DIR} FIXTURES_SETUP kernel_inputs
+    SKIP_RETURN_CODE 77)
+set_tests_properties(kernels PROPERTIES FIXTURES_REQUIRED kernel_inputs)
+
 file(GLOB projects CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(project ${projects})
     cmake_path(GET project PARENT_PATH folder)

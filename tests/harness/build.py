@@ -11,6 +11,13 @@ LLPTX = BUILD / "bin" / "llptx"
 LIBRARY = BUILD / "lib" / "libllptx.so"
 SIMULATOR = BUILD / "lib" / "llptx" / "sim" / "libcuda.so.1"
 
+# Tests marked `fuzz` multiply their number of cases by this; `make fuzz` raises it.
+FUZZ_SCALE = int(os.environ.get("LLPTX_FUZZ_SCALE", "1"))
+
+
+class CommandError(Exception):
+    """A program ended with another status than was expected."""
+
 
 def run(
     *command: object,
@@ -33,7 +40,7 @@ def run(
         check=False,
     )
     if status is not None and process.returncode != status:
-        raise AssertionError(
+        raise CommandError(
             f"{arguments} ended with status {process.returncode}, not {status}:\n{process.stderr}"
         )
     return process

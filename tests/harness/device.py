@@ -18,12 +18,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-ON_GPU = os.environ.get("LLPTX_DEVICE", "sim") == "gpu"
-BUILD_DIR = Path(os.environ.get("LLPTX_BUILD_DIR", Path(__file__).parents[2] / "build"))
-SIMULATOR = BUILD_DIR / "lib" / "llptx" / "sim" / "libcuda.so.1"
+from harness.build import SIMULATOR
 
-u8, u16, u32, u64 = ctypes.c_uint8, ctypes.c_uint16, ctypes.c_uint32, ctypes.c_uint64
-f32, f64 = ctypes.c_float, ctypes.c_double
+ON_GPU = os.environ.get("LLPTX_DEVICE", "sim") == "gpu"
+
+u8 = ctypes.c_uint8
+u16 = ctypes.c_uint16
+u32 = ctypes.c_uint32
+u64 = ctypes.c_uint64
+f32 = ctypes.c_float
+f64 = ctypes.c_double
 
 LIMIT_STACK_SIZE, LIMIT_MALLOC_HEAP_SIZE = 0, 2
 INPUT_PTX, INPUT_LIBRARY = 1, 4
@@ -213,11 +217,12 @@ class _LaunchConfig(ctypes.Structure):
     )
 
 
-def _three(shape: Shape) -> list[int]:
+def three(shape: Shape) -> list[int]:
     return [*([shape] if isinstance(shape, int) else shape), 1, 1][:3]
 
 
-def _argument(value: Any) -> Any:
+def argument(value: Any) -> Any:
+    """The ctypes object that holds a kernel's argument."""
     if isinstance(value, Buffer):
         return value.handle
     if isinstance(value, bytes):
@@ -259,13 +264,13 @@ class Module(_Resource):
         function = self.function(kernel)
         if shared > 48 << 10:
             call("cuFuncSetAttribute", function, _MAX_DYNAMIC_SHARED_SIZE, shared)
-        values = [_argument(value) for value in arguments]
+        values = [argument(value) for value in arguments]
         pointers = (ctypes.c_void_p * len(values))(*map(ctypes.addressof, values))
         attributes = [struct.pack("<QI60x", 2, 1)] if cooperative else []
         if cluster is not None:
-            attributes.append(struct.pack("<Q3I52x", 4, *_three(cluster)))
+            attributes.append(struct.pack("<Q3I52x", 4, *three(cluster)))
         packed = ctypes.create_string_buffer(b"".join(attributes))
-        shape = (u32 * 6)(*_three(grid), *_three(block))
+        shape = (u32 * 6)(*three(grid), *three(block))
         config = _LaunchConfig(shape, shared, None, ctypes.addressof(packed), len(attributes))
         with _captured(1) as output, _captured(2) as errors:
             code = status("cuLaunchKernelEx", ctypes.byref(config), function, pointers, None)

@@ -1,0 +1,154 @@
+"""Times the step from IR to PTX beside libNVVM and beside LLVM's `opt` and `llc`. Each peer is
+compared on the jobs that it and llptx both accept. Times are CPU times."""
+
+import argparse
+import ctypes
+import itertools
+import resource
+import statistics
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from bench import prepare
+from bench.jobs import Job, find_jobs, kernel_jobs
+from harness import build, compiler, tools
+
+Timer = Callable[[Job], float | None]
+"""Compiles a job, and returns the seconds that it took, or None if the job was refused."""
+
+
+def time_llptx(job: Job) -> float | None:
+    modules = [compiler.Module(path.read_bytes(), path.name) for path in job.modules]
+    modules.append(compiler.libdevice())
+    start = time.process_time()
+    result = compiler.try_compile(*modules, options=job.options)
+    return time.process_time() - start if result.status == compiler.Status.OK else None
+
+
+class Libnvvm:
+    """In this process, as llptx is, and with libdevice added lazily."""
+
+    def __init__(self, path: Path) -> None:
+        self.library = ctypes.CDLL(str(path))
+
+    def __call__(self, job: Job) -> float | None:
+        nvvm, program, size = self.library, ctypes.c_void_p(), ctypes.c_size_t()
+        modules = [(nvvm.nvvmAddModuleToProgram, path.read_bytes()) for path in job.modules]
+        modules.append((nvvm.nvvmLazyAddModuleToProgram, compiler.libdevice().data))
+        options = (ctypes.c_char_p * len(job.options))(*map(str.encode, job.options))
+        start = time.process_time()
+        nvvm.nvvmCreateProgram(ctypes.byref(program))
+        for add, data in modules:
+            add(program, data, ctypes.c_size_t(len(data)), None)
+        failed = nvvm.nvvmCompileProgram(program, len(options), options)
+        if not failed:
+            nvvm.nvvmGetCompiledResultSize(program, ctypes.byref(size))
+            nvvm.nvvmGetCompiledResult(program, ctypes.create_string_buffer(size.value))
+        nvvm.nvvmDestroyProgram(ctypes.byref(program))
+        return None if failed else time.process_time() - start
+
+
+def _children_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+class Llvm:
+    """`opt` and `llc`, less what they take on an empty module. Linking the job's modules and
+    libdevice comes first and is not counted, which is to LLVM's advantage."""
+
+    TOOLS = ("llvm-link-22", "opt-22", "llc-22")
+
+    def __init__(self, scratch: Path) -> None:
+        self.linked, self.optimized = scratch / "linked.ll", scratch / "optimized.bc"
+        self.linked.write_text("")
+        self.start_up = statistics.median(self._compile("-O3", "sm_90") for _ in range(11))
+
+    def _compile(self, level: str, architecture: str) -> float:
+        flags = [level, "-mtriple=nvptx64-nvidia-cuda", f"-mcpu={architecture}", "-mattr=+ptx88"]
+        start = _children_seconds()
+        build.run("opt-22", *flags, self.linked, "-o", self.optimized)
+        build.run("llc-22", *flags, self.optimized, "-o", self.optimized.with_suffix(".ptx"))
+        return _children_seconds() - start
+
+    def __call__(self, job: Job) -> float | None:
+        settings = dict(option.partition("=")[::2] for option in job.options)
+        link = ["llvm-link-22", "-S", "-o", self.linked]
+        try:
+            build.run(*link, *job.modules)
+            if b"@__nv_" in self.linked.read_bytes():
+                library = tools.need("libdevice")
+                build.run(*link, "--only-needed", "--internalize", self.linked, library)
+            level, target = settings.get("-opt", "3"), settings["-arch"].replace("compute", "sm")
+            return self._compile(f"-O{level}", target) - self.start_up
+        except build.CommandError:
+            return None
+
+
+def find_peers(names: list[str], scratch: Path) -> dict[str, Timer]:
+    peers: dict[str, Timer] = {}
+    if "libnvvm" in names:
+        if path := tools.libnvvm():
+            peers["libNVVM"] = Libnvvm(path)
+        else:
+            print("libNVVM is not installed.")
+    if "llvm" in names:
+        if all(map(tools.program, Llvm.TOOLS)):
+            peers["opt + llc 22"] = Llvm(scratch)
+        else:
+            print("LLVM 22's tools are not installed.")
+    return peers
+
+
+def time_jobs(timer: Timer, jobs: list[Job], repeats: int) -> list[float | None]:
+    """Each job's least time. One compile goes first, untimed, to load the compiler."""
+    timer(jobs[0])
+    rounds = [[timer(job) for job in jobs] for _ in range(repeats)]
+    return [
+        min((seconds for seconds in times if seconds is not None), default=None)
+        for times in zip(*rounds, strict=True)
+    ]
+
+
+def print_group(group: str, jobs: list[Job], peers: dict[str, Timer], repeats: int) -> bool:
+    """Returns whether llptx compiled every job."""
+    ours = time_jobs(time_llptx, jobs, repeats)
+    done = [seconds for seconds in ours if seconds is not None]
+    print(f"{group:20}{'':14}{f'{len(done)}/{len(jobs)}':>9}{1000 * sum(done):11.1f}", flush=True)
+    for name, timer in peers.items():
+        pairs = zip(ours, time_jobs(timer, jobs, repeats), strict=True)
+        both = [(own, peer) for own, peer in pairs if own is not None and peer is not None]
+        row = f"{'':20}{name:14}{f'{len(both)}/{len(jobs)}':>9}"
+        if both:
+            own, peer = map(sum, zip(*both, strict=True))
+            row += f"{1000 * own:11.1f}{1000 * peer:11.1f}{peer / own:14.1f}"
+        print(row, flush=True)
+    return len(done) == len(jobs)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("jobs", nargs="?", type=Path, help="default: the benchmark kernels")
+    parser.add_argument("--peers", default="libnvvm,llvm", help="default: %(default)s")
+    parser.add_argument("--repeats", type=int, default=1, help="take each job's least of so many")
+    options = parser.parse_args()
+    if not options.jobs and not prepare.is_done():
+        return prepare.skip("Compile time", prepare.NOT_DONE)
+    with tempfile.TemporaryDirectory() as scratch:
+        jobs = find_jobs(options.jobs) if options.jobs else kernel_jobs(Path(scratch))
+        if not jobs:
+            parser.error(f"{options.jobs} holds no .ll or .bc file")
+        peers = find_peers(options.peers.split(","), Path(scratch))
+        print(f"{'Compile time':20}{'peer':14}{'jobs':>9}   llptx ms    peer ms  times faster")
+        complete = [
+            print_group(group, list(members), peers, options.repeats)
+            for group, members in itertools.groupby(jobs, lambda job: job.group)
+        ]
+    return 0 if all(complete) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

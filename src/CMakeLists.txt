@@ -9,6 +9,4 @@ add_subdirectory(ptx)
 
 include(${PROJECT_SOURCE_DIR}/cmake/libllptx.cmake)
 add_subdirectory(toolkit)
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/api)
-    add_subdirectory(cli)
-endif()
+add_subdirectory(cli)

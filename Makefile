@@ -1,0 +1,71 @@
+# A thin front for CMake. docs/development.md describes the targets and the variables.
+BUILD ?= build
+PREFIX ?= /usr/local
+CMAKE_FLAGS ?=
+JOBS ?=
+FUZZ_SCALE ?= 200
+
+export PATH := $(CURDIR)/.venv/bin:$(PATH)
+export LLPTX_BUILD_DIR := $(BUILD)
+export PYTHONDONTWRITEBYTECODE := 1
+LLPTX = "$(BUILD)/bin/llptx"
+
+.PHONY: all demo test install bench corpus fuzz lint clean
+.NOTPARALLEL:
+
+# $(call configure,WHAT) and $(call build,WHAT) first set up the tools for WHAT.
+define configure
+	@scripts/setup $(1)
+	@cmake -S . -B "$(BUILD)" -G Ninja --log-level=WARNING $(CMAKE_FLAGS)
+endef
+define build
+	$(call configure,$(1))
+	@cmake --build "$(BUILD)"
+endef
+
+# A benchmark that this machine cannot run says why, and exits with 77.
+benchmark = @echo; python3 -m bench.$(1) || [ $$? = 77 ]
+
+all:
+	$(call build,build)
+
+demo:
+	$(call build,use)
+	$(LLPTX) ptx -arch=sm_90 examples/saxpy.ll
+	$(LLPTX) run examples/saxpy.ll --block 4 -- 4 2.5 in:f32x4=iota inout:f32=10,20,30,40
+	$(LLPTX) run examples/mandelbrot.ll --block 256
+
+# CTest shows nothing of a test that passes, so pytest's counts and skips come from its log.
+test:
+	$(call build,test)
+	@ctest --test-dir "$(BUILD)" --parallel $$(nproc) --output-on-failure; status=$$?; \
+	    grep -E '^(SKIPPED |.* is skipped: |[0-9]+ (passed|failed|skipped))' \
+	        "$(BUILD)/Testing/Temporary/LastTest.log"; exit $$status
+
+install:
+	$(call build,use)
+	@cmake --install "$(BUILD)" --prefix "$(PREFIX)"
+
+bench:
+	$(call build,test)
+	$(call benchmark,prepare)
+	$(call benchmark,compile_time $(if $(JOBS),"$(JOBS)"))
+	$(call benchmark,kernel_time)
+	$(call benchmark,agreement)
+
+corpus:
+	$(if $(JOBS),,$(error name a folder of jobs: make corpus JOBS=DIR))
+	$(call build,test)
+	@python3 -m bench.corpus "$(JOBS)"
+
+fuzz:
+	$(call build,test)
+	LLPTX_FUZZ_SCALE=$(FUZZ_SCALE) python3 -m pytest -m fuzz --numprocesses auto
+
+lint:
+	$(call configure,lint)
+	@scripts/lint "$(BUILD)"
+
+# Only a folder that CMake made is removed, whatever BUILD names.
+clean:
+	if [ -f "$(BUILD)/CMakeCache.txt" ] && [ ! -f "$(BUILD)/CMakeLists.txt" ]; then rm -r "$(BUILD)"; fi

@@ -1,0 +1,64 @@
+/* The parts of a PTX module, each printed by the file that is named above it. */
+#ifndef PTX_PRINT_H
+#define PTX_PRINT_H
+
+#include "ptx/printer.h"
+
+/* names.c */
+
+/* Gives each used symbol its name in the PTX, and chooses the salt. Internal variables that are
+ * named early have to be exported, and get names that no other module has. */
+void assign_names(Printer *printer);
+
+/* variables.c */
+
+/* The used variables, each after those that its initializer names. Where that cannot be, in a
+ * cycle, marks a variable as named early. */
+IdArray order_variables(Printer *printer);
+void print_variables(Printer *printer, IdArray order);
+
+/* ".visible " or the like. */
+const char *linkage_directive(Printer *printer, const Symbol *symbol);
+
+/* calls.c */
+
+/* All that comes before a definition's brace or a declaration's semicolon. `name` may be an alias
+ * of the function. */
+void print_function_header(Printer *printer, SymbolId name, const Function *function,
+                           bool is_definition);
+void print_parameter_name(Printer *printer, const Parameter *parameter);
+void print_parameter_loads(Printer *printer, bool is_kernel);
+void print_call(Printer *printer, Value call);
+void print_return(Printer *printer, const Instruction *instruction);
+
+/* control.c */
+
+void print_blocks(Printer *printer);
+
+/* arithmetic.c */
+
+/* An opcode for which is_arithmetic holds, or a form that stands for one. */
+void print_arithmetic(Printer *printer, Value value);
+
+/* memory.c */
+
+void print_memory_operation(Printer *printer, Value value);
+void print_space_cast(Printer *printer, Value value);
+
+/* Loads an integer from a generic address into a new register. */
+Register print_plain_load(Printer *printer, Type type, Value address, uint32_t offset);
+
+/* assembly.c */
+
+void print_template(Printer *printer, Value value);
+
+/* Prints a user's top-level PTX. */
+void print_module_assembly(Printer *printer, String text);
+
+/* debug.c */
+
+/* Makes `place` the current one, with a .loc if it is a new place in the source. */
+void print_location(Printer *printer, Place place);
+void print_source_files(Printer *printer);
+
+#endif

@@ -1,0 +1,206 @@
+#include "ptx/versions.h"
+
+/* An instruction that has all of `parts` among its dotted parts needs `version`. A part that ends
+ * in `*` stands for all that start so. What came with an architecture needs no rule, since the
+ * target's own first version has it. */
+typedef struct Rule {
+    uint8_t version;
+    const char *parts;
+} Rule;
+
+/* Newest first. */
+static const Rule rules[] = {
+    {90, "enable_smem_spilling"},
+    {88, "ld v8"},
+    {88, "st v8"},
+    {88, "ld v4 b64"},
+    {88, "ld v4 u64"},
+    {88, "ld v4 s64"},
+    {88, "ld v4 f64"},
+    {88, "st v4 b64"},
+    {88, "st v4 u64"},
+    {88, "st v4 s64"},
+    {88, "st v4 f64"},
+    {88, "ld L2::evict_*"},
+    {88, "st L2::evict_*"},
+    {88, "tcgen05 red"},
+    {88, "block16"},
+    {88, "block32"},
+    {87, "cvt rs"},
+    {87, "kind::mxf4nvf4"},
+    {87, "mma m16n8k16 e4m3"},
+    {87, "mma m16n8k16 e5m2"},
+    {87, "mma f16 e4m3"},
+    {87, "mma f16 e5m2"},
+    {87, "st async release"},
+    {87, "red async release"},
+    {86, "fence acquire"},
+    {86, "fence release"},
+    {86, "sync_restrict::*"},
+    {86, "mbarrier arrive relaxed"},
+    {86, "mbarrier test_wait relaxed"},
+    {86, "mbarrier try_wait relaxed"},
+    {86, "bulk shared::cta mbarrier::*"},
+    {86, "cvt satfinite tf32"},
+    {85, "sp::ordered_metadata"},
+    {84, "mma e4m3"},
+    {84, "mma e5m2"},
+    {84, "wgmma s8 u8"},
+    {84, "sys b128"},
+    {83, "b128"},
+    {83, "tensormap"},
+    {83, "tensormap::*"},
+    {83, "param::*"},
+    {82, "wgmma sp"},
+    {82, "mmio"},
+    {82, "acc::*"},
+    {81, "multimem"},
+    {81, "st async"},
+    {81, "red async"},
+    {81, "atom v*"},
+    {81, "red v2"},
+    {81, "red v4"},
+    {81, "red v8"},
+    {81, "satfinite cvt"},
+    {81, "fma oob"},
+    {81, "%aggr_smem_size"},
+    {80, "bulk"},
+    {80, "elect"},
+    {80, "expect_tx"},
+    {80, "complete_tx"},
+    {80, "mbarrier_init"},
+    {80, "fence async"},
+    {80, "mbarrier cta"},
+    {80, "mbarrier cluster"},
+    {80, "mbarrier release"},
+    {80, "mbarrier acquire"},
+    {80, "mbarrier shared::cluster"},
+    {80, "barrier cluster release"},
+    {80, "barrier cluster relaxed"},
+    {80, "barrier cluster acquire"},
+    {80, "s16x2"},
+    {80, "u16x2"},
+    {80, "relu s32"},
+    {80, "%current_graph_exec"},
+    {78, "shared::cta"},
+    {78, "movmatrix"},
+    {78, "bar cta"},
+    {78, "barrier cta"},
+    {77, "cvta param"},
+    {77, "isspacep param"},
+    {76, "bmsk"},
+    {76, "szext"},
+    {76, "%reserved_smem_*"},
+    {75, "proxy"},
+    {75, "cp async"}, /* with its operand that says to ignore the source */
+    {74, "L1::*"},
+    {74, "L2::*"},
+    {74, "createpolicy"},
+    {74, "applypriority"},
+    {74, "discard"},
+    {73, "alloca"},
+    {73, "stacksave"},
+    {73, "stackrestore"},
+    {72, "xorsign"},
+    {71, "mma sp"},
+    {71, "mma and"},
+    {71, "wmma and"},
+    {71, "parity"},
+    {71, "cvt f32 bf16"},
+    {70, "tanh"},
+    {70, "ex2 f16*"},
+    {70, "mma b1"},
+    {65, "ldmatrix"},
+    {65, "cvt pack"},
+    {65, "abs f16*"},
+    {65, "set f16*"},
+    {65, "mma m16n8k8"},
+    {65, "mma m8n8k16"},
+    {65, "mma m8n8k32"},
+    {64, "mma m8n8k4"},
+    {63, "nanosleep"},
+    {63, "wmma"},
+    {63, "atom f16"},
+    {63, "red f16"},
+    {63, "atom b16"},
+    {62, "activemask"},
+    {62, "noftz"},
+    {60, "shfl sync"},
+    {60, "vote sync"},
+    {60, "bar warp"},
+    {60, "barrier"},
+    {60, "fns"},
+    {60, "brx"},
+    {60, "neg f16*"},
+    {43, "lop3"},
+    {43, "cc u64"},
+    {43, "cc s64"},
+    {43, "tld4"},
+    {43, "txq"},
+    {41, "%dynamic_smem_size"},
+    {41, "%total_smem_size"},
+    {40, "rsqrt ftz f64"},
+    {31, "%globaltimer*"},
+};
+
+/* Takes what comes before the next `separator` off the front of `*text`, and that too. */
+static String take_until(String *text, char separator) {
+    uint32_t length = 0;
+    while (length < text->length && text->data[length] != separator)
+        length++;
+    String front = {text->data, length};
+    length += length < text->length;
+    *text = (String){text->data + length, text->length - length};
+    return front;
+}
+
+static bool has_part(String word, String wanted) {
+    bool is_prefix = wanted.data[wanted.length - 1] == '*';
+    wanted.length -= is_prefix;
+    while (word.length) {
+        String part = take_until(&word, '.');
+        if (is_prefix ? string_starts_with(part, wanted) : string_equals(part, wanted))
+            return true;
+    }
+    return false;
+}
+
+static bool matches(String word, const Rule *rule) {
+    for (String parts = string_of(rule->parts); parts.length;)
+        if (!has_part(word, take_until(&parts, ' ')))
+            return false;
+    return true;
+}
+
+/* A set of characters, with a bit for each; some share one. */
+static uint64_t character_bit(char character) {
+    return (uint64_t)1 << (character & 63);
+}
+
+static unsigned version_for_word(String word, unsigned least) {
+    uint64_t initials = character_bit(word.data[0]);
+    for (uint32_t i = 1; i < word.length; i++)
+        if (word.data[i - 1] == '.')
+            initials |= character_bit(word.data[i]);
+    for (size_t i = 0; i < COUNT_OF(rules) && rules[i].version > least; i++)
+        if (initials & character_bit(rules[i].parts[0]) && matches(word, &rules[i]))
+            return rules[i].version;
+    return least;
+}
+
+static bool is_word_character(char character) {
+    return ((character | 32) >= 'a' && (character | 32) <= 'z') ||
+           (character >= '0' && character <= ':') || character == '.' || character == '_' ||
+           character == '%';
+}
+
+unsigned ptx_version_for(String text, unsigned least) {
+    enum { SHORTEST_WORD = 6 }; /* that any rule can match */
+    for (uint32_t start = 0, end = 0; start < text.length; start = ++end) {
+        while (end < text.length && is_word_character(text.data[end]))
+            end++;
+        if (end - start >= SHORTEST_WORD)
+            least = version_for_word((String){text.data + start, end - start}, least);
+    }
+    return least;
+}

@@ -6,6 +6,7 @@ target_compile_definitions(compiler PUBLIC LLPTX_VERSION="${PROJECT_VERSION}")
 add_subdirectory(support)
 add_subdirectory(ir)
 add_subdirectory(ptx)
+add_subdirectory(api)
 
 include(${PROJECT_SOURCE_DIR}/cmake/libllptx.cmake)
 add_subdirectory(toolkit)

@@ -12,19 +12,9 @@ typedef struct Number {
 
 enum { TOP_BIT = 125 }; /* where a normalized significand starts, leaving room for a carry */
 
-static int fraction_width(Type type) {
-    static const int widths[] = {
-        [TYPE_F16] = 10, [TYPE_BF16] = 7, [TYPE_F32] = 23, [TYPE_F64] = 52};
-    return widths[type];
-}
-
-static uint64_t infinity(Type type) {
-    return (float_sign_bit(type) - 1) & ~low_mask(fraction_width(type));
-}
-
 /* The exponent of the lowest bit of a subnormal number. */
 static int least_exponent(Type type) {
-    return 1 - (int)(infinity(type) >> fraction_width(type) >> 1) - fraction_width(type);
+    return 1 - (int)(float_infinity(type) >> fraction_width(type) >> 1) - fraction_width(type);
 }
 
 static uint64_t magnitude_of(Type type, uint64_t bits) {
@@ -32,11 +22,11 @@ static uint64_t magnitude_of(Type type, uint64_t bits) {
 }
 
 bool float_is_nan(Type type, uint64_t bits) {
-    return magnitude_of(type, bits) > infinity(type);
+    return magnitude_of(type, bits) > float_infinity(type);
 }
 
 bool float_is_finite(Type type, uint64_t bits) {
-    return magnitude_of(type, bits) < infinity(type);
+    return magnitude_of(type, bits) < float_infinity(type);
 }
 
 bool float_is_tiny(Type type, uint64_t bits) {
@@ -115,7 +105,7 @@ static uint64_t pack(Type type, Number number) {
     /* The leading one, and any carry out of it, add to the exponent's field. */
     Wide magnitude = ((Wide)(exponent - least_exponent(type)) << width) +
                      round_to_units(number, exponent, ROUND_TO_EVEN);
-    return sign | (magnitude < infinity(type) ? (uint64_t)magnitude : infinity(type));
+    return sign | (magnitude < float_infinity(type) ? (uint64_t)magnitude : float_infinity(type));
 }
 
 static Number sum(Number left, Number right) {
@@ -187,7 +177,7 @@ uint64_t float_round(Type type, uint64_t bits, Rounding rounding) {
 
 uint64_t float_convert(Type to, Type from, uint64_t bits) {
     if (!float_is_finite(from, bits))
-        return infinity(to) | (bits & float_sign_bit(from) ? float_sign_bit(to) : 0);
+        return float_infinity(to) | (bits & float_sign_bit(from) ? float_sign_bit(to) : 0);
     return pack(to, unpack(from, bits));
 }
 

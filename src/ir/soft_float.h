@@ -15,6 +15,16 @@ static inline uint64_t float_sign_bit(Type type) {
     return (uint64_t)1 << (type_width(type) - 1);
 }
 
+static inline int fraction_width(Type type) {
+    static const int widths[] = {
+        [TYPE_F16] = 10, [TYPE_BF16] = 7, [TYPE_F32] = 23, [TYPE_F64] = 52};
+    return widths[type];
+}
+
+static inline uint64_t float_infinity(Type type) {
+    return (float_sign_bit(type) - 1) & ~low_mask(fraction_width(type));
+}
+
 bool float_is_nan(Type type, uint64_t bits);
 bool float_is_finite(Type type, uint64_t bits);
 

@@ -1,9 +1,7 @@
 #include "support/diagnostics.h"
 
-enum {
-    ERROR_LIMIT = 100,
-    CONTEXT_WIDTH = 120, /* bytes of a long line that are shown on each side of the caret */
-};
+/* The bytes of a long line that are shown on each side of the caret. */
+enum { CONTEXT_WIDTH = 120 };
 
 Position diagnostics_add_file(Diagnostics *diagnostics, String name, const char *data, size_t size,
                               bool is_binary) {

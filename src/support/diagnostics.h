@@ -23,6 +23,8 @@ typedef struct NamedRange {
     String name;
 } NamedRange;
 
+enum { ERROR_LIMIT = 100 };
+
 /* Starts zeroed but for `arena` and `log.escape`. */
 typedef struct Diagnostics {
     Arena *arena;
@@ -37,7 +39,7 @@ Position diagnostics_add_file(Diagnostics *diagnostics, String name, const char 
                               bool is_binary);
 void diagnostics_name_function(Diagnostics *diagnostics, NamedRange function);
 
-/* Logs `file:line:column: error: ...` with the line and a caret, and carries on. Past 100 errors it
+/* Logs `file:line:column: error: ...` with the line and a caret, and carries on. At ERROR_LIMIT it
  * gives up as `fail` does. */
 void report(Diagnostics *diagnostics, Position position, const char *format, ...) PRINTF_LIKE(3);
 

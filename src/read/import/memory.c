@@ -1,0 +1,113 @@
+/* Loads and stores that are not atomic. Each becomes one access for each cell of its type. */
+#include "read/import/importer.h"
+#include "read/metadata.h"
+
+static const Value *load_cells(Importer *importer, const Shape *shape, Value address, Access access,
+                               unsigned leading_zeros) {
+    PartList cells = cells_at_alignment(shape, access_alignment(access));
+    Value *values = new_parts(importer, cells.count);
+    for (uint32_t i = 0; i < cells.count; i++) {
+        uint32_t offset = cells.items[i].position / 8;
+        values[i] = build(importer->builder, (Instruction){.opcode = OP_LOAD,
+                                                           .type = cells.items[i].type,
+                                                           .leading_zeros = (uint8_t)leading_zeros,
+                                                           .access = access_moved(access, offset),
+                                                           .operands = {address, 0, offset}});
+    }
+    return cells.items == shape->parts.items ? values
+                                             : regroup(importer, values, cells, shape->parts);
+}
+
+const Value *load_value(Importer *importer, LlvmType type, Value address, Access access) {
+    return load_cells(importer, shape_of(importer, type), address, access, 0);
+}
+
+void store_value(Importer *importer, Operand value, Value address, Access access) {
+    const Shape *shape = shape_of(importer, value.type);
+    PartList cells = cells_at_alignment(shape, access_alignment(access));
+    const Value *values = regroup(importer, value.parts, shape->parts, cells);
+    for (uint32_t i = 0; i < cells.count; i++) {
+        int32_t offset = (int32_t)(cells.items[i].position / 8);
+        build_store(importer->builder, values[i], address, offset, access_moved(access, offset));
+    }
+}
+
+void copy_memory(Builder *builder, Value to, Access to_access, Value from, Access from_access,
+                 uint64_t size) {
+    to_access.source_space = from_access.space;
+    to_access.source_alignment_log2 = alignment_log2_of(access_alignment(from_access));
+    build(builder, (Instruction){.opcode = OP_MEMCPY,
+                                 .access = to_access,
+                                 .operands = {to, from, build_constant(builder, TYPE_I64, size)}});
+}
+
+void require_writable(Importer *importer, Space space) {
+    if (space == SPACE_CONSTANT || space == SPACE_PARAMETER)
+        REFUSE(importer, "cannot write to the %s address space, which is read-only",
+               space == SPACE_CONSTANT ? "constant" : "parameter");
+}
+
+/* The greatest number that a list of ranges admits, each from a low bound to before a high one. */
+static uint64_t greatest_in_ranges(LlvmContext *llvm, LlvmMetadata ranges) {
+    uint32_t count = llvm_node(llvm, ranges).count;
+    uint64_t greatest = count ? 0 : UINT64_MAX;
+    for (uint32_t i = 0; i < count; i += 2) {
+        uint64_t low = 0;
+        uint64_t high = 0;
+        if (!llvm_node_integer(llvm, llvm_node_operand(llvm, ranges, i), &low) ||
+            !llvm_node_integer(llvm, llvm_node_operand(llvm, ranges, i + 1), &high) || low >= high)
+            return UINT64_MAX;
+        if (high - 1 > greatest)
+            greatest = high - 1;
+    }
+    return greatest;
+}
+
+unsigned promised_leading_zeros(Importer *importer, const LlvmInstruction *instruction) {
+    if (instruction->type < LLVM_I8 || instruction->type > LLVM_I64)
+        return 0;
+    const LlvmBody *body = importer->frame.body;
+    uint64_t greatest = UINT64_MAX;
+    LlvmMetadata ranges = llvm_attachment(body, instruction, LLVM_ATTACHED_RANGE);
+    if (ranges) {
+        greatest = greatest_in_ranges(importer->llvm, ranges);
+    } else if (instruction->opcode == LLVM_OP_CALL) {
+        const LlvmParameter *result = &llvm_call(body, instruction)->attributes->result;
+        if (result->flags & LLVM_PARAMETER_RANGE && result->range_low < result->range_high)
+            greatest = result->range_high - 1;
+    }
+    uint32_t bits = type_info(importer, instruction->type)->bits;
+    return bits - min_u32(bits, 64 - leading_zeros(greatest));
+}
+
+static Access access_through(Importer *importer, const LlvmInstruction *instruction,
+                             LlvmValue pointer) {
+    return (Access){
+        .space = space_of(importer, type_of_value(importer, pointer)),
+        .alignment_log2 = min_u32(instruction->alignment_log2, LARGEST_ALIGNMENT_LOG2),
+        .is_volatile = (instruction->flags & LLVM_FLAG_VOLATILE) != 0,
+        .is_streaming =
+            llvm_attachment(importer->frame.body, instruction, LLVM_ATTACHED_NONTEMPORAL) != 0,
+    };
+}
+
+const Value *import_load(Importer *importer, const LlvmInstruction *instruction) {
+    Value address = *parts_of(importer, instruction->operands[0]);
+    Access access = access_through(importer, instruction, instruction->operands[0]);
+    unsigned zeros = 0;
+    if (instruction->attachments) {
+        access.is_invariant =
+            !access.is_volatile &&
+            llvm_attachment(importer->frame.body, instruction, LLVM_ATTACHED_INVARIANT_LOAD);
+        zeros = promised_leading_zeros(importer, instruction);
+    }
+    return load_cells(importer, shape_of(importer, instruction->type), address, access, zeros);
+}
+
+void import_store(Importer *importer, const LlvmInstruction *instruction) {
+    Operand value = operand_of(importer, instruction->operands[0]);
+    Value address = *parts_of(importer, instruction->operands[1]);
+    Access access = access_through(importer, instruction, instruction->operands[1]);
+    require_writable(importer, access.space);
+    store_value(importer, value, address, access);
+}

@@ -67,7 +67,6 @@ static uint32_t capture(Search *search, uint32_t count, String spelling) {
 }
 
 /* Recurses once for each group of the pattern. */
-// NOLINTNEXTLINE(misc-no-recursion)
 static bool match(Search *search, const char *pattern, String name, uint32_t captured) {
     for (; *pattern && *pattern != '{' && *pattern != '*'; pattern++, name.data++, name.length--) {
         if (!name.length || *name.data != *pattern)

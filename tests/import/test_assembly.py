@@ -1,0 +1,89 @@
+"""Inline assembly."""
+
+import operator
+
+import pytest
+
+from harness.expressions import Case, assert_stores, check, random_rows, results
+
+
+@pytest.mark.parametrize(
+    ("kind", "letter", "register"),
+    [
+        ("i1", "b", "pred"),
+        ("i1", "r", "b32"),
+        ("i8", "c", "b16"),
+        ("i8", "r", "b32"),
+        ("i16", "h", "b16"),
+        ("half", "h", "b16"),
+        ("i32", "f", "f32"),
+        ("float", "r", "b32"),
+        ("<2 x half>", "r", "b32"),
+        ("<4 x i8>", "r", "b32"),
+        ("i24", "l", "b64"),
+        ("double", "d", "f64"),
+        ("<2 x i32>", "l", "b64"),
+        ("i128", "q", "b128"),
+    ],
+)
+def test_register_classes(kind, letter, register):
+    move = f'call {kind} asm "mov.{register} $0, ${{2}};", "=&{letter},{letter},{letter}"({kind} %a, {kind} %b)'
+    tied = f'call {kind} asm "", "={letter},0"({kind} %a)'
+    cases = [Case(kind, move, lambda _, b: b), Case(kind, tied, lambda a, _: a)]
+    check([kind] * 2, random_rows([kind] * 2, 8), cases)
+
+
+def test_several_results_with_ties():
+    text = """%t = call {i32, i32} asm "add.u32 $0, $3, $1; sub.u32 $1, $2, $4;", "=r,=r,1,0,r"(i32 %a, i32 %b, i32 %b)
+    %r = extractvalue {i32, i32} %t, """
+    cases = [Case("i32", text + "0", operator.add), Case("i32", text + "1", operator.sub)]
+    check(["i32"] * 2, random_rows(["i32"] * 2, 8), cases)
+
+
+@pytest.mark.parametrize(
+    ("text", "constraint", "operand", "expected"),
+    [
+        ("mov.s32 $0, $1;", "n", "i8 -3", -3),
+        ("mov.s32 $0, $1;", "i", "i1 true", 1),
+        ("mov.s32 $0, 1${1:c};", "n", "i32 2", 12),
+        ("mov.s32 $0, ${1:n};", "n", "i32 5", -5),
+        ("mov.s32 $0, $1;", "rn", "i32 6", 6),
+        ("mov.s32 $0, ${1:r};", "ri", "i32 %zero", 0),
+        ("mov.s32 $0, $(7$|8$);", "r", "i32 0", 7),
+        ("bra $$end${:uid}; trap; $$end${:uid}: mov.s32 $0, 9; ${:comment} $1", "r", "i32 0", 9),
+        ("ld.global.s32 $0, [$1];", "i", "ptr addrspace(1) @eleven", 11),
+        ("ld.global.s32 $0, ${1:a};", "l", "ptr addrspace(1) @eleven", 11),
+        ("ld.global.s32 $0, $1;", "*m", "ptr addrspace(1) elementtype(i32) @eleven", 11),
+    ],
+)
+def test_operands(text, constraint, operand, expected):
+    call = f'call i32 asm sideeffect "{text}", "=r,{constraint}"({operand})'
+    body = f"%a = {call}\n%b = {call}" + results("i32", "%a", "%b")
+    assert_stores(body, [expected] * 2, top="@eleven = addrspace(1) global i32 11")
+
+
+@pytest.mark.parametrize("letter", ["r", "l"])
+@pytest.mark.parametrize("how", [', "{}"', ', "{},~{{memory}}"'])
+def test_assembly_that_writes_is_ordered_with_accesses(letter, how):
+    constraints = how.format(letter)
+    body = f"""
+    store i32 1, ptr addrspace(3) @cell
+    %a = load i32, ptr addrspace(3) @cell
+    call void asm sideeffect "red.shared.add.u32 [$0], 4;"{constraints}(ptr addrspace(3) @cell)
+    %b = load i32, ptr addrspace(3) @cell"""
+    assert_stores(
+        body + results("i32", "%a", "%b"), [1, 5], top="@cell = addrspace(3) global i32 undef"
+    )
+
+
+def test_pure_assembly_with_an_address_does_not_run_early():
+    body = """
+    entry:
+    %is_set = icmp ne i32 %zero, 0
+    br i1 %is_set, label %read, label %done
+    read:
+    %value = call i32 asm "ld.global.nc.u32 $0, [$1];", "=r,l"(ptr null) memory(none)
+    br label %done
+    done:
+    %r = phi i32 [3, %entry], [%value, %read]"""
+    assert_stores(body + results("i32", "%r"), [3])

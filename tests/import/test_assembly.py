@@ -27,14 +27,16 @@ from harness.expressions import Case, assert_stores, check, random_rows, results
     ],
 )
 def test_register_classes(kind, letter, register):
-    move = f'call {kind} asm "mov.{register} $0, ${{2}};", "=&{letter},{letter},{letter}"({kind} %a, {kind} %b)'
+    move = f'call {kind} asm "mov.{register} $0, ${{2}};", "=&{letter},{letter},{letter}"'
+    move += f"({kind} %a, {kind} %b)"
     tied = f'call {kind} asm "", "={letter},0"({kind} %a)'
     cases = [Case(kind, move, lambda _, b: b), Case(kind, tied, lambda a, _: a)]
     check([kind] * 2, random_rows([kind] * 2, 8), cases)
 
 
 def test_several_results_with_ties():
-    text = """%t = call {i32, i32} asm "add.u32 $0, $3, $1; sub.u32 $1, $2, $4;", "=r,=r,1,0,r"(i32 %a, i32 %b, i32 %b)
+    text = """%t = call {i32, i32} asm "add.u32 $0, $3, $1; sub.u32 $1, $2, $4;",
+        "=r,=r,1,0,r"(i32 %a, i32 %b, i32 %b)
     %r = extractvalue {i32, i32} %t, """
     cases = [Case("i32", text + "0", operator.add), Case("i32", text + "1", operator.sub)]
     check(["i32"] * 2, random_rows(["i32"] * 2, 8), cases)

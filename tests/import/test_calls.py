@@ -52,8 +52,8 @@ def test_a_call_of_another_type_sees_extended_integers():
 
 
 def test_kernel_parameters():
-    source = """define ptx_kernel void @test(ptr %out, i1 %a, {} %none, i16 %b, {i8, i64} %c, half %d,
-                                             ptr byval([3 x i16]) align 2 %e,
+    source = """define ptx_kernel void @test(ptr %out, i1 %a, {} %none, i16 %b, {i8, i64} %c,
+                                             half %d, ptr byval([3 x i16]) align 2 %e,
                                              ptr byval(i64) align 8 "nvvm.grid_constant" %f) {
         %a.64 = sext i1 %a to i64
         %b.64 = sext i16 %b to i64

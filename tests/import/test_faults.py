@@ -67,7 +67,8 @@ def test_i128_division_and_conversions():
         rounded = int(DOUBLE.value(DOUBLE.bits(a)))
         return rounded if rounded < 2**128 else None
 
-    divisor = "%n = trunc i128 %b to i7\n%s = zext i7 %n to i128\n%t = lshr i128 %b, %s\n%d = or i128 %t, 1\n"
+    divisor = "%n = trunc i128 %b to i7\n%s = zext i7 %n to i128\n"
+    divisor += "%t = lshr i128 %b, %s\n%d = or i128 %t, 1\n"
     cases = [
         Case("i128", divisor + "%r = udiv i128 %a, %d", lambda a, b: a // (b >> b % 128 | 1)),
         Case("i128", divisor + "%r = urem i128 %a, %d", lambda a, b: a % (b >> b % 128 | 1)),

@@ -1,4 +1,4 @@
-"""Floats of every format: instructions, conversions, intrinsics, and the options that govern them."""
+"""Floats of every format: instructions, conversions, intrinsics and options."""
 
 import itertools
 import math

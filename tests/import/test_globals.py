@@ -51,7 +51,8 @@ def test_addresses_in_initializers():
         ptr getelementptr (i32, ptr addrspacecast (ptr addrspace(1) @numbers to ptr), i32 2),
         ptr addrspace(1) @numbers,
         i64 add (i64 ptrtoint (ptr addrspace(1) @numbers to i64), i64 4),
-        ptr addrspacecast (ptr addrspace(4) getelementptr (i32, ptr addrspace(4) @fixed, i32 1) to ptr),
+        ptr addrspacecast (ptr addrspace(4)
+            getelementptr (i32, ptr addrspace(4) @fixed, i32 1) to ptr),
         ptr addrspace(4) @fixed,
         ptr @sixty}"""
     body = "%t = load %Table, ptr @table\n"

@@ -96,7 +96,8 @@ def test_reductions(kind):
 def test_float_reductions_go_in_order():
     body = """
     %one = sitofp i32 %zero to float
-    %v = insertelement <4 x float> <float 1.0e8, float 1.0, float -1.0e8, float 0.0>, float %one, i32 3
+    %v = insertelement <4 x float> <float 1.0e8, float 1.0, float -1.0e8, float 0.0>,
+        float %one, i32 3
     %sum = call float @llvm.vector.reduce.fadd.v4f32(float 2.0, <4 x float> %v)
     %most = call float @llvm.vector.reduce.fmax.v4f32(<4 x float> %v)
     %least = call float @llvm.vector.reduce.fminimum.v4f32(<4 x float> %v)"""
@@ -164,14 +165,19 @@ def test_long_chains_of_insertions_keep_earlier_values():
 def test_vectors_of_pointers():
     body = """
     %base = insertelement <2 x i32> <i32 0, i32 1>, i32 %zero, i32 0
-    %rows = getelementptr {i32, [3 x i32]}, ptr %out, <2 x i32> %base, i32 1, <2 x i64> <i64 2, i64 0>
-    call void @llvm.masked.scatter.v2i32.v2p0(<2 x i32> <i32 5, i32 6>, <2 x ptr> %rows, i32 4, <2 x i1> <i1 1, i1 1>)
+    %rows = getelementptr {i32, [3 x i32]}, ptr %out, <2 x i32> %base, i32 1,
+        <2 x i64> <i64 2, i64 0>
+    %data = add <2 x i32> %base, splat (i32 5)
+    %all = icmp ult <2 x i32> %base, %data
+    call void @llvm.masked.scatter.v2i32(<2 x i32> %data, <2 x ptr> %rows, i32 4, <2 x i1> %all)
     %before = getelementptr i32, <2 x ptr> %rows, i8 -1
     %numbers = ptrtoint <2 x ptr> %before to <2 x i64>
     %again = inttoptr <2 x i64> %numbers to <2 x ptr>
     %is_first = icmp eq <2 x i32> %base, zeroinitializer
-    %got = call <2 x i32> @llvm.masked.gather.v2i32.v2p0(<2 x ptr> align 4 %rows, <2 x i1> %is_first, <2 x i32> <i32 8, i32 9>)
-    call void @llvm.masked.scatter.v2i32.v2p0(<2 x i32> %got, <2 x ptr> %again, i32 4, <2 x i1> <i1 1, i1 1>)"""
+    %else = add <2 x i32> %base, splat (i32 8)
+    %got = call <2 x i32> @llvm.masked.gather(<2 x ptr> %rows, <2 x i1> %is_first, <2 x i32> %else)
+    call void @llvm.masked.scatter.v2i32(<2 x i32> %got, <2 x ptr> %again, i32 4, <2 x i1> %all)
+    """
     assert_stores(body, [0, 0, 5, 5, 9, 6, 0, 0])
 
 
@@ -191,19 +197,15 @@ def test_masked_accesses_touch_only_their_lanes():
         return join(lanes, 16)
 
     reload = f"\n%r = load {kind}, ptr %p"
+    load = f"%r = call {kind} @llvm.masked.load.v4i16.p0(ptr %p, i32 8, {mask} %c, {kind} %b)"
+    store = f"call void @llvm.masked.store.v4i16.p0({kind} %b, ptr align 8 %p, {mask} %c)"
+    expand = f"%r = call {kind} @llvm.masked.expandload.v4i16(ptr %p, {mask} %c, {kind} %b)"
+    compress = f"call void @llvm.masked.compressstore.v4i16({kind} %b, ptr %p, {mask} %c)"
     texts = {
-        f"%r = call {kind} @llvm.masked.load.v4i16.p0(ptr %p, i32 8, {mask} %c, {kind} %b)": lambda a, b, c: (
-            moved(b, a, ((i, i) for i in active(c)))
-        ),
-        f"call void @llvm.masked.store.v4i16.p0({kind} %b, ptr align 8 %p, {mask} %c){reload}": lambda a, b, c: (
-            moved(a, b, ((i, i) for i in active(c)))
-        ),
-        f"%r = call {kind} @llvm.masked.expandload.v4i16(ptr %p, {mask} %c, {kind} %b)": lambda a, b, c: (
-            moved(b, a, ((i, n) for n, i in enumerate(active(c))))
-        ),
-        f"call void @llvm.masked.compressstore.v4i16({kind} %b, ptr %p, {mask} %c){reload}": lambda a, b, c: (
-            moved(a, b, enumerate(active(c)))
-        ),
+        load: lambda a, b, c: moved(b, a, ((i, i) for i in active(c))),
+        store + reload: lambda a, b, c: moved(a, b, ((i, i) for i in active(c))),
+        expand: lambda a, b, c: moved(b, a, ((i, n) for n, i in enumerate(active(c)))),
+        compress + reload: lambda a, b, c: moved(a, b, enumerate(active(c))),
     }
     cases = [Case(kind, through_memory(text), function) for text, function in texts.items()]
     rows = [(0x4444333322221111, 0xDDDDCCCCBBBBAAAA, bits) for bits in range(16)]

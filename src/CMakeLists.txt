@@ -7,6 +7,7 @@ add_subdirectory(support)
 add_subdirectory(ir)
 add_subdirectory(read/import)
 add_subdirectory(read/nvvm)
+add_subdirectory(opt)
 add_subdirectory(ptx)
 add_subdirectory(api)
 

@@ -6,8 +6,8 @@ static Arena *scratch_of(const Copier *copier) {
 
 /* Liveness ----------------------------------------------------------------------------------- */
 
-uint32_t *count_uses(const Program *program, const Body *body) {
-    uint32_t *uses = ALLOCATE(program->scratch, uint32_t, body->instructions.count);
+void count_uses_into(const Program *program, const Body *body, uint32_t *uses) {
+    memset(uses, 0, body->instructions.count * sizeof *uses);
     ArenaMark mark = arena_mark(program->scratch);
     Value *work = ALLOCATE_RAW(program->scratch, Value, body->instructions.count);
     uint32_t count = 0;
@@ -36,6 +36,11 @@ uint32_t *count_uses(const Program *program, const Body *body) {
         }
     }
     arena_rewind(program->scratch, mark);
+}
+
+uint32_t *count_uses(const Program *program, const Body *body) {
+    uint32_t *uses = ALLOCATE_RAW(program->scratch, uint32_t, body->instructions.count);
+    count_uses_into(program, body, uses);
     return uses;
 }
 
@@ -195,8 +200,8 @@ void copier_bind_parameters(Copier *copier, BlockId id, const Value *values) {
     copier->own_parameter_count = count;
 }
 
-/* What was proved of a loop's parameters holds for each copy of the loop. */
-static void keep_known_bits(Copier *copier, const Block *header) {
+void copier_keep_known_bits(Copier *copier, BlockId id) {
+    const Block *header = block_at(copier->from, id);
     for (Value value = header->first; value < header->first + header->parameter_count; value++) {
         if (!copier->uses[value])
             continue;
@@ -220,7 +225,7 @@ bool copy_block_entry(Copier *copier, BlockId id) {
     copier_bind_parameters(copier, id, builder->parameters.items);
     if (is_header) {
         builder_set_unroll(builder, label, block->unroll);
-        keep_known_bits(copier, block);
+        copier_keep_known_bits(copier, id);
     }
     return true;
 }

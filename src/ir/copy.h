@@ -43,6 +43,7 @@ struct Copier {
 /* Counts each value's uses by live code. An instruction that is kept for its effects has one
  * more, and a live OP_RESULT uses its instruction. */
 uint32_t *count_uses(const Program *program, const Body *body);
+void count_uses_into(const Program *program, const Body *body, uint32_t *uses);
 
 /* Replaces the function's body by a copy. `mode` is the builder's. */
 void copy_function(Builder *builder, Function *function, unsigned mode, Rewrite *rewrite,
@@ -86,6 +87,9 @@ Destination copy_edge(Copier *copier, const Edge *edge);
 
 /* Gives a block's live parameters these values, in order, as entering it would. */
 void copier_bind_parameters(Copier *copier, BlockId block, const Value *values);
+
+/* Passes what is known of a header's parameters on to the new parameters that they are bound to. */
+void copier_keep_known_bits(Copier *copier, BlockId header);
 
 /* For blocks that will be copied more than once: gives a stack slot to each value of theirs that
  * is used outside its region, so that no use depends on which copy ran. Promoting the slots then

@@ -110,9 +110,14 @@ typedef struct Displaced {
 static Displaced split_displacement(const Builder *builder, Value value) {
     const Instruction *instruction = built(builder, value);
     uint64_t offset = 0;
-    if (has_immediate(&builder->body, instruction, OP_ADD, &offset) ||
-        has_immediate(&builder->body, instruction, OP_OFFSET, &offset))
+    if (has_immediate(&builder->body, instruction, OP_ADD, &offset))
         return (Displaced){instruction->operands[0], offset, instruction->flags};
+    if (has_immediate(&builder->body, instruction, OP_OFFSET, &offset)) {
+        bool is_near_object = offset <= LARGEST_ACCESS_OFFSET &&
+                              is_object_address(builder, built(builder, instruction->operands[0]));
+        return (Displaced){instruction->operands[0], offset,
+                           is_near_object ? FLAG_NO_UNSIGNED_WRAP : 0};
+    }
     return (Displaced){value, 0, FLAG_NO_WRAP};
 }
 

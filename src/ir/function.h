@@ -150,6 +150,21 @@ static inline const Edge *loop_entry_edge(const Body *body, const Loop *loop) {
     return successor_edge(body, loop->preheader, 0);
 }
 
+/* The loop whose preheader a block is, or zero. */
+static inline LoopId loop_entered_from(const Body *body, BlockId block) {
+    if (terminator_of(body, block)->opcode != OP_JUMP)
+        return 0;
+    BlockId target = successor_edge(body, block, 0)->target;
+    return target > block && is_loop_header(body, target) ? block_at(body, target)->loop : 0;
+}
+
+/* The type that a load, a store or an atomic operation moves. */
+static inline Type accessed_type(const Body *body, Value access) {
+    const Instruction *instruction = instruction_at(body, access);
+    return instruction_at(body, instruction->opcode == OP_STORE ? instruction->operands[1] : access)
+        ->type;
+}
+
 /* The block of each value; floating values count as the entry's. */
 BlockId *find_value_blocks(Arena *arena, const Body *body);
 

@@ -267,6 +267,18 @@ static inline Access access_moved(Access access, int64_t distance) {
     return access;
 }
 
+/* The two sides of a copy, each as a load or a store would describe it. */
+static inline Access source_access(Access copy) {
+    return (Access){.space = copy.source_space,
+                    .alignment_log2 = copy.source_alignment_log2,
+                    .is_volatile = copy.is_volatile};
+}
+
+static inline Access destination_access(Access copy) {
+    copy.source_space = copy.source_alignment_log2 = 0;
+    return copy;
+}
+
 /* The largest power of two that is known to divide the address. */
 static inline unsigned access_alignment(Access access) {
     return 1U << (access.skew ? trailing_zeros(access.skew) : access.alignment_log2);

@@ -62,6 +62,8 @@ static void derive_for_binary(Instruction *instruction, const Instruction *left,
     case OP_ADD: {
         bool overflowed = __builtin_add_overflow(a, b, &bound);
         bound_without_wrapping(instruction, overflowed, bound, are_nonnegative);
+        if (!(a & b)) /* no carry anywhere */
+            instruction->flags |= FLAG_NO_WRAP;
         set_trailing_zeros(instruction, common_zeros);
         break;
     }

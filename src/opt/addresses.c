@@ -1,0 +1,139 @@
+/* Address arithmetic.
+ *
+ * Accesses whose addresses differ by a constant come to share one address, with the difference in
+ * their offsets: that saves the arithmetic, and is what lets later passes tell them apart or join
+ * them. An address is also summed from its outermost loop's terms inward, so that the part that an
+ * inner loop does not change can be hoisted. */
+#include "opt/address_form.h"
+#include "opt/passes.h"
+
+/* The address that serves a group of accesses with one variable part. */
+typedef struct Anchor {
+    AddressForm form;
+    Value address;    /* a new value */
+    int64_t constant; /* the part of the form's constant that it includes */
+} Anchor;
+
+typedef struct Reassociator {
+    Work *work;
+    const BlockId *blocks;
+    IntegerMap anchor_ids;
+    ARRAY(Anchor) anchors;
+} Reassociator;
+
+/* How many of the loops around `user` a value changes in. */
+static uint32_t level_of(const Reassociator *state, Value value, BlockId user) {
+    const Body *body = state->work->body;
+    const Loop *loop = loop_at(body, block_at(body, user)->loop);
+    while (!loop_contains(loop, state->blocks[value]))
+        loop = loop_at(body, loop->parent);
+    return loop->depth;
+}
+
+static void sort_by_level(const Reassociator *state, AddressForm *form, BlockId user,
+                          uint32_t *levels) {
+    for (uint32_t i = 0; i < form->term_count; i++) {
+        Term term = form->terms[i];
+        uint32_t level = level_of(state, term.index, user);
+        uint32_t place = i;
+        for (; place && levels[place - 1] > level; place--) {
+            form->terms[place] = form->terms[place - 1];
+            levels[place] = levels[place - 1];
+        }
+        form->terms[place] = term;
+        levels[place] = level;
+    }
+}
+
+static bool is_extended(const Body *body, const AddressForm *form, uint32_t term) {
+    return instruction_at(body, form->terms[term].index)->type < form->type;
+}
+
+/* Sums the terms from `first` up to `end`, with their common power of two applied once. */
+static Value build_sum(Copier *copier, const AddressForm *form, uint32_t first, uint32_t end) {
+    Builder *builder = copier->builder;
+    uint64_t scales = 0;
+    for (uint32_t i = first; i < end; i++)
+        scales |= (uint64_t)form->terms[i].scale;
+    unsigned shift = end - first > 1 ? trailing_zeros(scales) : 0;
+    Value sum = build_constant(builder, form->type, 0);
+    for (uint32_t i = first; i < end; i++) {
+        Term term = form->terms[i];
+        term.scale >>= shift;
+        sum = build_binary(builder, OP_ADD, sum,
+                           build_term(builder, form->type, term, copy_value(copier, term.index)));
+    }
+    return build_immediate(builder, OP_SHL, sum, shift);
+}
+
+/* The address without its constant, or zero if the old one takes no more work. A widening multiply
+ * adds as well, so each extended term goes straight onto the address. */
+static Value build_variable_part(Copier *copier, AddressForm form, BlockId user) {
+    const Reassociator *state = copier->context;
+    uint32_t levels[TERM_LIMIT] = {0};
+    sort_by_level(state, &form, user, levels);
+    uint32_t innermost = max_u32(level_of(state, form.base, user),
+                                 form.term_count ? levels[form.term_count - 1] : 0);
+    uint32_t inner_extensions = 0;
+    for (uint32_t i = 0; i < form.term_count; i++)
+        inner_extensions += levels[i] == innermost && is_extended(copier->from, &form, i);
+    if (inner_extensions > 1)
+        return 0;
+    Value address = copy_value(copier, form.base);
+    for (uint32_t first = 0, end = 0; first < form.term_count; first = end) {
+        end = first + 1;
+        while (end < form.term_count && levels[end] == levels[first] &&
+               !is_extended(copier->from, &form, first) && !is_extended(copier->from, &form, end))
+            end++;
+        address =
+            build_binary(copier->builder, OP_OFFSET, address, build_sum(copier, &form, first, end));
+    }
+    return address;
+}
+
+static bool is_near(int64_t constant, int64_t other) {
+    return (uint64_t)constant - (uint64_t)other + LARGEST_ACCESS_OFFSET <=
+           2 * (uint64_t)LARGEST_ACCESS_OFFSET;
+}
+
+static bool rewrite_address(Copier *copier, Value value) {
+    Reassociator *state = copier->context;
+    const Instruction *old = instruction_at(copier->from, value);
+    Anchor own;
+    if (!is_scalar_access(old) || !find_address_form(copier->from, old, &own.form) ||
+        !is_near(own.form.constant, 0))
+        return false;
+    Arena *scratch = state->work->scratch;
+    uint32_t *id = integer_map_slot(scratch, &state->anchor_ids, hash_variable_part(&own.form));
+    const Anchor *anchor = *id ? &state->anchors.items[*id - 1] : NULL;
+    if (!anchor || !same_variable_part(&anchor->form, &own.form) ||
+        !builder_can_use(copier->builder, anchor->address) ||
+        !is_near(own.form.constant, anchor->constant)) {
+        own.address = build_variable_part(copier, own.form, state->blocks[value]);
+        own.constant = own.address ? 0 : own.form.constant - access_offset(old);
+        if (!own.address)
+            own.address = copy_value(copier, old->operands[0]);
+        ARRAY_PUSH(scratch, &state->anchors, own);
+        *id = state->anchors.count;
+        anchor = &own;
+    }
+    Instruction access = copy_operands(copier, value);
+    access.operands[0] = anchor->address;
+    access.operands[2] = (uint32_t)(own.form.constant - anchor->constant);
+    copier->map[value] = build(copier->builder, access);
+    return true;
+}
+
+/* Whether an access's address is more than a base and one plain index, which leaves no choice. */
+static bool has_compound_address(const Work *work, const Instruction *access) {
+    AddressForm form;
+    return is_scalar_access(access) && find_address_form(work->body, access, &form) &&
+           (form.term_count > 1 || form.constant != access_offset(access));
+}
+
+bool reassociate_addresses(Work *work) {
+    if (!body_has(work, has_compound_address))
+        return false;
+    Reassociator state = {.work = work, .blocks = find_value_blocks(work->scratch, work->body)};
+    return rewrite_body(work, rewrite_address, &state);
+}

@@ -1,0 +1,115 @@
+#include "opt/loops.h"
+
+static bool is_in_slot(const Body *body, const Instruction *address) {
+    for (unsigned depth = 0; depth < 8; depth++) {
+        if (address->opcode == OP_PARAMETER && is_loop_header(body, address->operands[1])) {
+            const Loop *loop = loop_at(body, block_at(body, address->operands[1])->loop);
+            address = instruction_at(
+                body,
+                edge_arguments(body, loop_entry_edge(body, loop)).items[address->operands[0]]);
+        } else if (address->opcode == OP_OFFSET) {
+            address = instruction_at(body, address->operands[0]);
+        }
+    }
+    return address->opcode == OP_SLOT;
+}
+
+static void summarize_block(const Work *work, const Block *block, LoopSummary *summary) {
+    const Body *body = work->body;
+    for (Value value = block->first; value < block->end; value++) {
+        const Instruction *instruction = instruction_at(body, value);
+        if (!work->uses[value])
+            continue;
+        summary->cost += instruction_cost(work->program, instruction);
+        summary->load_count += instruction->opcode == OP_LOAD;
+        summary->has_call |= instruction->opcode == OP_CALL;
+        if (!is_terminator(instruction))
+            summary->effects |= instruction_effects(work->program, body, instruction);
+        if (instruction->opcode == OP_OFFSET && body->slots.count)
+            summary->indexes_slot |= is_in_slot(body, instruction);
+    }
+}
+
+static void note_exits(const Body *body, BlockId id, LoopSummary *summaries) {
+    const Block *block = block_at(body, id);
+    for (uint32_t i = 0; i < block->edge_count; i++) {
+        BlockId target = successor_edge(body, id, i)->target;
+        for (LoopId loop = block->loop; !loop_contains(loop_at(body, loop), target);
+             loop = loop_at(body, loop)->parent) {
+            LoopSummary *summary = &summaries[loop];
+            summary->exit_count++;
+            while (!dominates(body, summary->last_certain, id))
+                summary->last_certain = block_at(body, summary->last_certain)->dominator;
+        }
+    }
+}
+
+LoopSummary *summarize_loops(const Work *work) {
+    const Body *body = work->body;
+    LoopSummary *summaries = ALLOCATE(work->scratch, LoopSummary, body->loops.count);
+    for (LoopId loop = 1; loop < body->loops.count; loop++)
+        summaries[loop].last_certain = loop_at(body, loop)->latch;
+    for (BlockId id = 1; id < body->blocks.count; id++) {
+        const Block *block = block_at(body, id);
+        if (block->loop) {
+            summarize_block(work, block, &summaries[block->loop]);
+            note_exits(body, id, summaries);
+        }
+    }
+    for (LoopId loop = body->loops.count - 1; loop > 0; loop--) {
+        const LoopSummary *inner = &summaries[loop];
+        LoopSummary *outer = &summaries[loop_at(body, loop)->parent];
+        outer->cost += inner->cost;
+        outer->load_count += inner->load_count;
+        outer->effects |= inner->effects;
+        outer->indexes_slot |= inner->indexes_slot;
+        outer->has_call |= inner->has_call;
+    }
+    return summaries;
+}
+
+int exit_side(const Body *body, const Loop *loop, BlockId block) {
+    if (terminator_of(body, block)->opcode != OP_BRANCH)
+        return -1;
+    for (int side = 0; side < 2; side++)
+        if (!loop_contains(loop, successor_edge(body, block, (uint32_t)side)->target))
+            return side;
+    return -1;
+}
+
+Value counter_step(const Body *body, const BlockId *blocks, const Loop *loop, Value value) {
+    if (instruction_at(body, value)->opcode != OP_PARAMETER || blocks[value] != loop->header)
+        return 0;
+    const Instruction *next = instruction_at(body, next_value(body, loop, value));
+    bool is_first = next->operands[0] == value;
+    if (!(next->opcode == OP_ADD && (is_first || next->operands[1] == value)) &&
+        !(next->opcode == OP_OFFSET && is_first))
+        return 0;
+    Value step = next->operands[is_first];
+    return loop_contains(loop, blocks[step]) ? 0 : step;
+}
+
+static void forget_labels(Copier *copier, const Loop *loop) {
+    memset(copier->labels + loop->header, 0, (loop->latch - loop->header + 1) * sizeof(Label));
+}
+
+bool copy_iteration(Copier *copier, const Loop *loop, const Value *arguments) {
+    forget_labels(copier, loop);
+    copier_bind_parameters(copier, loop->header, arguments);
+    copy_block_instructions(copier, loop->header);
+    if (loop->header == loop->latch)
+        return true;
+    copy_terminator(copier, loop->header);
+    copy_blocks(copier, loop->header + 1, loop->latch);
+    if (!copy_block_entry(copier, loop->latch))
+        return false;
+    copy_block_instructions(copier, loop->latch);
+    return true;
+}
+
+void copy_remaining_loop(Copier *copier, const Loop *loop, Label label) {
+    forget_labels(copier, loop);
+    copier->labels[loop->header] = label;
+    copy_blocks(copier, loop->header, loop->latch + 1);
+    builder_set_unroll(copier->builder, label, UNROLL_NEVER);
+}

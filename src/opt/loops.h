@@ -1,0 +1,56 @@
+/* What the loop passes ask of a loop, and how they copy one. */
+#ifndef OPT_LOOPS_H
+#define OPT_LOOPS_H
+
+#include "opt/passes.h"
+
+typedef struct LoopSummary {
+    uint32_t cost;       /* of its live instructions, inner loops' included */
+    uint32_t exit_count; /* edges that leave it */
+    uint32_t load_count;
+    unsigned effects;
+    bool indexes_slot; /* it computes an address in a stack slot */
+    bool has_call;
+    /* The last block that dominates the latch and every exit. A block that dominates this one runs
+     * in every iteration, the first included. */
+    BlockId last_certain;
+} LoopSummary;
+
+/* By LoopId. */
+LoopSummary *summarize_loops(const Work *work);
+
+static inline bool runs_in_every_iteration(const Body *body, const LoopSummary *summary,
+                                           BlockId block) {
+    return dominates(body, block, summary->last_certain);
+}
+
+/* The side, 0 or 1, on which a block's branch leaves the loop; or -1 if neither or no branch. */
+int exit_side(const Body *body, const Loop *loop, BlockId block);
+
+/* What a header's parameter starts as, and what it is in the next iteration. */
+static inline Value start_value(const Body *body, const Loop *loop, Value parameter) {
+    uint32_t index = instruction_at(body, parameter)->operands[0];
+    return edge_arguments(body, loop_entry_edge(body, loop)).items[index];
+}
+
+static inline Value next_value(const Body *body, const Loop *loop, Value parameter) {
+    uint32_t index = instruction_at(body, parameter)->operands[0];
+    return edge_arguments(body, loop_back_edge(body, loop)).items[index];
+}
+
+/* What each iteration adds to a value that is a parameter of the header, if that is one amount from
+ * outside the loop; else zero. `blocks` is from find_value_blocks. */
+Value counter_step(const Body *body, const BlockId *blocks, const Loop *loop, Value value);
+
+/* Copies one iteration, with the header's live parameters bound to `arguments`, all but the latch's
+ * terminator. Returns false if the latch is not reached. */
+bool copy_iteration(Copier *copier, const Loop *loop, const Value *arguments);
+
+/* Copies the loop as a loop, entered by `label`, after iterations of it have been copied. */
+void copy_remaining_loop(Copier *copier, const Loop *loop, Label label);
+
+/* trip_count.c: how many times the header runs at most, or zero if that is unknown or over `limit`.
+ * It counts only on exits whose conditions will fold when the iterations are copied. */
+uint32_t find_trip_count(const Work *work, const BlockId *blocks, const Loop *loop, uint32_t limit);
+
+#endif

@@ -1,0 +1,40 @@
+#include "opt/passes.h"
+
+static void recount_uses(Work *work) {
+    uint32_t count = work->body->instructions.count;
+    if (count > work->uses_capacity) {
+        work->uses_capacity = max_u32(count, 2 * work->uses_capacity);
+        work->uses = ALLOCATE_RAW(work->program->arena, uint32_t, work->uses_capacity);
+    }
+    count_uses_into(work->program, work->body, work->uses);
+}
+
+void select_function(Work *work, SymbolId symbol) {
+    work->symbol = symbol;
+    work->function = symbol_at(work->program, symbol)->function;
+    work->body = &work->function->body;
+    recount_uses(work);
+}
+
+void start_copy(Work *work, Copier *copier, Rewrite *rewrite, void *context) {
+    copier_start(copier, work->builder, work->body, work->uses,
+                 builder_start(work->builder, work->function, 0));
+    copier->rewrite = rewrite;
+    copier->context = context;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): promotion's own copy keeps nothing in memory */
+void finish_copy(Work *work, const Copier *copier) {
+    builder_finish(work->builder);
+    recount_uses(work);
+    if (copier->homes)
+        promote_slots(work);
+}
+
+bool rewrite_body(Work *work, Rewrite *rewrite, void *context) {
+    Copier copier;
+    start_copy(work, &copier, rewrite, context);
+    copy_blocks(&copier, 0, work->body->blocks.count);
+    finish_copy(work, &copier);
+    return true;
+}

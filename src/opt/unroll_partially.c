@@ -1,0 +1,187 @@
+/* Partial unrolling of counted loops, so that several iterations' loads are in flight together.
+ *
+ * A main loop runs a few iterations at a time without their tests, for as long as the counter is
+ * short of a limit that leaves room for all of them. The original loop finishes the rest:
+ *
+ *     limit = bound - (factor - 1) * step
+ *     if (limit < bound && counter < limit)
+ *         do { body, `factor` times } while (counter < limit);  and leave unless counter < bound
+ *     do { body } while (counter < bound)
+ *
+ * This needs no trip count, so no division, and holds even if the counter wraps. */
+#include "opt/loops.h"
+
+enum {
+    USUAL_FACTOR = 4,
+    BUDGET = 200, /* on the cost of the main loop */
+    PRAGMA_BUDGET = 20000,
+};
+
+typedef struct Counted {
+    Value counter; /* a parameter of the header */
+    Value step;
+    Value tested; /* the counter or its next value */
+    Value bound;
+    unsigned condition; /* `tested condition bound` is enough for the loop to go on */
+    uint32_t factor;    /* zero if the loop is left alone */
+} Counted;
+
+static bool is_constant_value(const Body *body, Value value) {
+    return instruction_at(body, value)->opcode == OP_CONSTANT;
+}
+
+static bool find_counter(const Body *body, const BlockId *blocks, const Loop *loop,
+                         Counted *counted) {
+    const Instruction *tested = instruction_at(body, counted->tested);
+    Value candidates[3] = {counted->tested};
+    if (tested->opcode == OP_ADD || tested->opcode == OP_OFFSET)
+        memcpy(&candidates[1], tested->operands, 2 * sizeof(Value));
+    for (unsigned i = 0; i < 3; i++) {
+        counted->counter = candidates[i];
+        counted->step = counter_step(body, blocks, loop, counted->counter);
+        if (counted->step &&
+            (i == 0 || next_value(body, loop, counted->counter) == counted->tested))
+            return true;
+    }
+    return false;
+}
+
+static bool match_counted_loop(const Body *body, const BlockId *blocks, const Loop *loop,
+                               Counted *counted) {
+    int side = exit_side(body, loop, loop->latch);
+    const Instruction *test = instruction_at(body, terminator_of(body, loop->latch)->operands[0]);
+    if (side < 0 || test->opcode != OP_COMPARE)
+        return false;
+    bool is_swapped = loop_contains(loop, blocks[test->operands[1]]);
+    unsigned condition = side ? test->detail : negated_condition(test);
+    counted->condition = is_swapped ? condition_swapped(condition) : condition;
+    counted->tested = test->operands[is_swapped];
+    counted->bound = test->operands[!is_swapped];
+    if (loop_contains(loop, blocks[counted->bound]) || !find_counter(body, blocks, loop, counted))
+        return false;
+    const Instruction *step = instruction_at(body, counted->step);
+    bool is_fixed = step->opcode == OP_CONSTANT;
+    unsigned toward = is_fixed && constant_signed(step) < 0 ? IF_GREATER : IF_LESS;
+    if (counted->condition == IF_NOT_EQUAL)
+        counted->condition = toward | IF_SIGNED;
+    return step->type >= TYPE_I32 && (counted->condition & IF_NOT_EQUAL) == toward &&
+           (!is_fixed || (uint64_t)constant_signed(step) + (1 << 16) <= 1 << 17);
+}
+
+static uint32_t choose_factor(const Body *body, const Loop *loop, const LoopSummary *summary,
+                              const Counted *counted) {
+    uint32_t pragma = block_at(body, loop->header)->unroll;
+    /* Threads whose counts differ would part ways between the two loops. */
+    bool is_uniform = is_constant_value(body, counted->step) &&
+                      is_constant_value(body, counted->bound) &&
+                      is_constant_value(body, start_value(body, loop, counted->counter));
+    if (pragma == UNROLL_NEVER || (summary->effects & EFFECT_CONVERGENT && !is_uniform))
+        return 0;
+    if (pragma != UNROLL_DEFAULT && pragma != UNROLL_FULLY)
+        return pragma <= 1024 && (uint64_t)pragma * summary->cost <= PRAGMA_BUDGET ? pragma : 0;
+    if (loop->has_inner_loop || summary->has_call || summary->effects & EFFECT_SYNCHRONIZES ||
+        !summary->load_count)
+        return 0;
+    /* A loop that strides by the grid often runs once, and gains only if its loads can gather. */
+    if (!is_constant_value(body, counted->step) && summary->effects & EFFECT_WRITES)
+        return 0;
+    uint32_t factor = USUAL_FACTOR;
+    while (factor > 1 && (uint64_t)factor * summary->cost > BUDGET)
+        factor /= 2;
+    return factor > 1 ? factor : 0;
+}
+
+/* Builds the limit, and gives whether the main loop may be entered. */
+static Value build_guard(Copier *copier, const Loop *loop, const Counted *counted, Value *limit) {
+    Builder *builder = copier->builder;
+    Value step = copy_value(copier, counted->step);
+    Value bound = copy_value(copier, counted->bound);
+    Value before = copy_value(copier, start_value(copier->from, loop, counted->counter));
+    if (counted->tested == counted->counter)
+        before = build_binary(builder, OP_SUB, before, step);
+    *limit = build_binary(builder, OP_SUB, bound,
+                          build_immediate(builder, OP_MUL, step, counted->factor - 1));
+    Value has_room = build_compare(builder, counted->condition, *limit, bound);
+    if (!is_constant_value(copier->from, counted->step)) {
+        uint64_t largest = (type_mask(type_of(builder, step)) >> 1) / counted->factor;
+        has_room = build_binary(builder, OP_AND, has_room,
+                                build_compare_immediate(builder, IF_LESS, step, largest));
+    }
+    return build_binary(builder, OP_AND, has_room,
+                        build_compare(builder, counted->condition, before, *limit));
+}
+
+static void copy_main_loop(Copier *copier, const Loop *loop, const Counted *counted, Value limit,
+                           Label main, Label rest) {
+    Builder *builder = copier->builder;
+    const Edge *back_edge = loop_back_edge(copier->from, loop);
+    Destination onward = destination(main, builder->parameters.items, builder->parameters.count);
+    copier_bind_parameters(copier, loop->header, onward.arguments.items);
+    copier_keep_known_bits(copier, loop->header);
+    for (uint32_t i = 0; i < counted->factor; i++) {
+        if (!copy_iteration(copier, loop, onward.arguments.items))
+            return;
+        onward = copy_edge(copier, back_edge);
+    }
+    onward.label = main;
+    Label after = builder_label(builder);
+    Value tested = copy_value(copier, counted->tested);
+    build_branch(builder, build_compare(builder, counted->condition, tested, limit), onward,
+                 destination(after, NULL, 0));
+    copier->labels[loop->header] = rest;
+    if (builder_enter(builder, after))
+        copy_terminator(copier, loop->latch);
+}
+
+/* The preheader's instructions have been copied, but not its jump. */
+static void unroll_loop(Copier *copier, const Loop *loop, const Counted *counted) {
+    Builder *builder = copier->builder;
+    Value limit = 0;
+    Value may_enter = build_guard(copier, loop, counted, &limit);
+    Destination rest = copy_edge(copier, loop_entry_edge(copier->from, loop));
+    Destination main = {builder_label(builder), rest.arguments, 0};
+    build_branch(builder, may_enter, main, rest);
+    uint32_t pragma = block_at(copier->from, loop->header)->unroll;
+    if (pragma == counted->factor)
+        builder_set_unroll(builder, main.label, UNROLL_NEVER);
+    if (builder_enter_loop(builder, main.label))
+        copy_main_loop(copier, loop, counted, limit, main.label, rest.label);
+    copy_remaining_loop(copier, loop, rest.label);
+}
+
+bool unroll_partially(Work *work) {
+    const Body *body = work->body;
+    if (body->loops.count == 1)
+        return false;
+    const LoopSummary *summaries = summarize_loops(work);
+    const BlockId *blocks = find_value_blocks(work->scratch, body);
+    Counted *loops = ALLOCATE(work->scratch, Counted, body->loops.count);
+    uint32_t *regions = ALLOCATE(work->scratch, uint32_t, body->blocks.count);
+    bool has_work = false;
+    for (LoopId id = 1; id < body->loops.count; id++) {
+        const Loop *loop = loop_at(body, id);
+        if (!regions[loop->header] && summaries[id].exit_count == 1 &&
+            match_counted_loop(body, blocks, loop, &loops[id]))
+            loops[id].factor = choose_factor(body, loop, &summaries[id], &loops[id]);
+        for (BlockId block = loop->header; block <= loop->latch && loops[id].factor; block++)
+            regions[block] = id;
+        has_work |= loops[id].factor != 0;
+    }
+    if (!has_work)
+        return false;
+    Copier copier;
+    start_copy(work, &copier, NULL, NULL);
+    copier_keep_in_memory(&copier, regions);
+    for (BlockId id = 0; id < body->blocks.count; id++) {
+        if (regions[id] || !copy_block_entry(&copier, id))
+            continue;
+        copy_block_instructions(&copier, id);
+        LoopId entered = loop_entered_from(body, id);
+        if (loops[entered].factor)
+            unroll_loop(&copier, loop_at(body, entered), &loops[entered]);
+        else
+            copy_terminator(&copier, id);
+    }
+    finish_copy(work, &copier);
+    return true;
+}

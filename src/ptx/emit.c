@@ -40,8 +40,7 @@ static void print_declaration(Printer *printer, SymbolId name, const Function *f
 static void print_alias(Printer *printer, SymbolId alias) {
     SymbolId id = symbol_at(printer->program, alias)->aliasee;
     const Symbol *aliasee = symbol_at(printer->program, id);
-    if (aliasee->function->is_kernel || aliasee->linkage == LINKAGE_WEAK ||
-        !target_has(printer->target, FEATURE_ALIAS)) {
+    if (aliasee->linkage == LINKAGE_WEAK || !target_has(printer->target, FEATURE_ALIAS)) {
         print_definition(printer, alias, aliasee->function);
         return;
     }

@@ -106,7 +106,6 @@ static bool rewrite(Copier *copier, Value value) {
     const Instruction *instruction = instruction_at(copier->from, value);
     if (!find_expander(builder->program->options->target, copier->from, instruction))
         return false;
-    builder->place = instruction->place;
     Value replacement = build_legal(builder, copy_operands(copier, value));
     copier->map[value] = replacement;
     return true;

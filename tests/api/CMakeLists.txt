@@ -1,0 +1,8 @@
+find_library(cmocka cmocka)
+if(cmocka)
+    add_executable(test_api_memory test_memory.c)
+    target_link_libraries(test_api_memory PRIVATE llptx_static ${cmocka})
+    target_link_options(test_api_memory PRIVATE LINKER:--wrap=malloc,--wrap=realloc,--wrap=free)
+    set_target_properties(test_api_memory PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)
+    add_test(NAME api_memory COMMAND test_api_memory)
+endif()

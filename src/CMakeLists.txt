@@ -5,6 +5,7 @@ target_compile_definitions(compiler PUBLIC LLPTX_VERSION="${PROJECT_VERSION}")
 
 add_subdirectory(support)
 add_subdirectory(ir)
+add_subdirectory(read)
 add_subdirectory(read/import)
 add_subdirectory(read/nvvm)
 add_subdirectory(opt)

@@ -35,9 +35,11 @@ typedef enum LlvmNodeKind {
     LLVM_NODE_LABEL,
     LLVM_NODE_IMPORTED_ENTITY,
     LLVM_NODE_OTHER, /* any other specialized node; it has no fields */
+    LLVM_NODE_UNREAD, /* never handed out: `where` in the module whose index is `count` */
 } LlvmNodeKind;
 
-/* The fields of DI* nodes, named as in LLVM's text. DW_* names and flags are given as numbers. */
+/* The fields of DI* nodes, named as in LLVM's text. DW_* names and flags are given as numbers,
+ * zero for a name that is unknown. */
 typedef enum LlvmField {
     LLVM_FIELD_ALIGN,
     LLVM_FIELD_ARG,
@@ -103,6 +105,7 @@ typedef struct LlvmNode {
         LlvmValue value;
         const uint64_t *numbers;
         const LlvmNodeField *fields;
+        uint64_t where;
     };
 } LlvmNode;
 

@@ -110,6 +110,7 @@ enum {
     LLVM_FUNCTION_UNSAFE_MATH = 1 << 12,
     LLVM_FUNCTION_KERNEL = 1 << 13, /* by calling convention, attribute or annotation */
     LLVM_FUNCTION_BLOCKS_ARE_CLUSTERS = 1 << 14,
+    LLVM_FUNCTION_EXPLICIT_CLUSTER = 1 << 15, /* it states a cluster size, if only of zero */
 };
 
 /* Launch bounds, from "nvvm.*" attributes or annotations. Zero is "not stated", for each axis. */
@@ -162,6 +163,7 @@ enum {
     LLVM_GLOBAL_TEXTURE = 1 << 9,
     LLVM_GLOBAL_SURFACE = 1 << 10,
     LLVM_GLOBAL_SAMPLER = 1 << 11,
+    LLVM_GLOBAL_INTRINSIC = 1 << 12, /* a function whose name begins with "llvm." */
 };
 
 /* A variable, function or alias, as one module declares or defines it. */
@@ -179,12 +181,12 @@ struct LlvmGlobal {
     String section;
     LlvmAttributes attributes;      /* of a function */
     LlvmLaunchBounds *bounds;       /* of a function; null if it states none */
-    LlvmMetadata debug_information; /* its !dbg, if the context keeps debug information */
+    LlvmMetadata debug_information; /* its !dbg; a function's is set once its body has been read */
     uint32_t imported;              /* starts as zero, and is the importer's to use */
 
     /* The rest is the readers' and the linker's. */
     LlvmGlobal *resolved;
-    struct LlvmComdat *comdat;
+    String comdat;
     LlvmValue initializer; /* zero until it has been read */
     uint64_t contents;     /* where the reader finds the body, initializer or aliasee */
 };
@@ -194,9 +196,7 @@ struct LlvmModule {
     String source_name; /* its source_filename */
     String assembly;    /* its `module asm` lines, each ended by a newline */
     bool is_lazy;
-    bool is_open; /* a lazy module is opened when a name is first sought in it */
-    /* Null for a lazy module that is not open; see reader.h. */
-    struct Reader *reader;
+    struct Reader *reader; /* null until a lazy module is opened, when a name is sought in it */
 };
 
 typedef enum LlvmDebugLevel {
@@ -212,14 +212,15 @@ typedef struct LlvmContext {
     LlvmDebugLevel debug_level;
     LlvmTypes types;
     ARRAY(LlvmConstant) constants;
-    ARRAY(struct LlvmNodeSlot) nodes;
+    ARRAY(struct LlvmNode) nodes;
     LlvmModule *modules;
     uint32_t module_count;
     /* The definitions of the eager modules that prevailed in linking, internal ones too, in the
      * order of the input. llvm.used and llvm.compiler.used are not among them. */
     ARRAY(LlvmGlobal *) definitions;
     struct Linker *linker;
-    struct ReaderCaches *caches;
+    const struct KeywordTable *keywords; /* made for the first module of text */
+    LlvmValue recent_constants[256];     /* by hash, so that most repeats share an id */
 } LlvmContext;
 
 /* ---- Access ---- */

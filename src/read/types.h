@@ -11,8 +11,11 @@
  * first two. */
 enum { LLVM_NESTING_LIMIT = 256 };
 
-/* LLVM's own limit on the width of an integer. */
-enum { LLVM_INTEGER_WIDTH_LIMIT = 1 << 23 };
+enum {
+    LLVM_INTEGER_WIDTH_LIMIT = 1 << 23, /* LLVM's own */
+    LLVM_VECTOR_LENGTH_LIMIT = 1 << 16,
+    LLVM_PARAMETER_LIMIT = 1 << 16,
+};
 
 /* An index into the table. These are in every table. */
 typedef uint32_t LlvmType;

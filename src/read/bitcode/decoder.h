@@ -1,0 +1,210 @@
+/* The reader of LLVM bitcode: its state, and what its files share.
+ *
+ * Indexing reads the types and the names of the globals. Of the rest it notes only where the
+ * records are, and they are read again when they are asked for. The numbers of blocks and records
+ * are those of LLVM's LLVMBitCodes.h. */
+#ifndef READ_BITCODE_DECODER_H
+#define READ_BITCODE_DECODER_H
+
+#include "read/attributes.h"
+#include "read/bitcode/stream.h"
+#include "read/builder.h"
+
+enum {
+    BLOCK_INFORMATION = 0,
+    BLOCK_MODULE = 8,
+    BLOCK_ATTRIBUTE_LISTS = 9,
+    BLOCK_ATTRIBUTE_GROUPS = 10,
+    BLOCK_CONSTANTS = 11,
+    BLOCK_FUNCTION = 12,
+    BLOCK_SYMBOLS = 14,
+    BLOCK_METADATA = 15,
+    BLOCK_ATTACHMENTS = 16,
+    BLOCK_TYPES = 17,
+    BLOCK_BUNDLE_TAGS = 21,
+    BLOCK_METADATA_KINDS = 22,
+    BLOCK_STRINGS = 23,
+    BLOCK_SCOPE_NAMES = 26,
+};
+
+/* Where the index found a global. It parallels the reader's `globals`. */
+typedef struct GlobalRecord {
+    uint64_t bit;
+    uint32_t body;  /* one more than an index of `bodies`; zero if it has none */
+    uint32_t debug; /* one more than the number of its !dbg node */
+} GlobalRecord;
+
+/* A constant whose record has been passed over. */
+typedef struct DeferredConstant {
+    const BitBlock *block;
+    uint64_t bit;
+    TypeReference type;
+    uint8_t progress;
+    LlvmValue assembly; /* once read, if it is that: only a call may take it, so it stays here */
+} DeferredConstant;
+
+/* A block of metadata. A function's own nodes are numbered on from the module's. */
+typedef struct MetadataScope {
+    const BitBlock *block;
+    LlvmMetadata first_local;
+    uint32_t local_count;
+} MetadataScope;
+
+/* A block of strings, which is read when one is first needed. */
+typedef struct StringBlock {
+    Extent extent;
+    ARRAY(String) strings;
+} StringBlock;
+
+typedef struct Decoder {
+    Reader reader;
+    Stream stream;
+    const BitBlock *module;
+    String string_table;
+    uint32_t name_fields; /* two if a global's record starts with its place in that table */
+    uint32_t alloca_space;
+
+    ARRAY(GlobalRecord) globals;
+    ARRAY(Extent) bodies;
+    ARRAY(String) sections;
+    ARRAY(String) comdats; /* empty for one that keeps all its copies */
+
+    /* By number: the globals, the module's constants, then the values of the body being read. One
+     * with no type has not been read: it is a global, or has an index of `deferred` as its value. */
+    ARRAY(TypedValue) values;
+    ARRAY(DeferredConstant) deferred;
+    uint32_t module_value_count;
+
+    Extent attribute_list_block;
+    Extent attribute_group_block;
+    struct AttributeTables *attributes; /* null until they are first needed */
+
+    ARRAY(MetadataScope) scopes;
+    LlvmMetadata first_node; /* of the module's, which have consecutive ids */
+    uint32_t node_count;
+    Extent kind_block;
+    IntegerMap attachment_kinds; /* to an LlvmAttachmentKind */
+    StringBlock bundle_tags;
+    StringBlock scope_names;
+} Decoder;
+
+/* While a body is read. */
+typedef struct BodyDecoder {
+    Decoder *decoder;
+    BodyBuilder *builder;
+    uint32_t block_count;
+    MetadataScope scope;
+    ARRAY(uint64_t) bundles; /* where those of the next call are */
+    const BitBlock *block;
+
+    /* The record at hand. */
+    const Record *record;
+    uint32_t next; /* the operand to take next */
+    Position position;
+} BodyDecoder;
+
+static inline Position record_position(const Decoder *decoder, const Record *record) {
+    return stream_position(&decoder->stream, record->bit);
+}
+
+static inline _Noreturn void record_fault(const Decoder *decoder, const Record *record,
+                                          const char *what) {
+    stream_fault(&decoder->stream, record->bit, what);
+}
+
+static inline uint64_t operand_at(const Decoder *decoder, const Record *record, uint64_t index) {
+    return record_operand(&decoder->stream, record, index);
+}
+
+/* ---- types.c ---- */
+
+void index_types(Decoder *decoder, Extent extent);
+
+static inline TypeReference type_reference(const Decoder *decoder, const Record *record,
+                                           uint64_t number) {
+    if (UNLIKELY(number >= decoder->reader.written_types.count))
+        record_fault(decoder, record, "a type's number is out of range");
+    return WRITTEN_BIT | (uint32_t)number;
+}
+
+static inline const WrittenType *written_type(const Decoder *decoder, TypeReference reference) {
+    return &decoder->reader.written_types.items[reference - WRITTEN_BIT];
+}
+
+/* The type whose number is operand `index`. */
+static inline LlvmType type_at(Decoder *decoder, const Record *record, uint64_t index) {
+    return reader_resolve_type(&decoder->reader,
+                               type_reference(decoder, record, operand_at(decoder, record, index)));
+}
+
+/* ---- attributes.c ---- */
+
+/* The list with this number, from one, for a function or call of the type `function` that has
+ * `count` parameters or arguments. Gives its traits too, if `traits` is not null. */
+const LlvmAttributes *decode_attributes(Decoder *decoder, const Record *user, uint64_t number,
+                                        TypeReference function, uint32_t count,
+                                        FunctionTraits *traits);
+
+/* ---- constants.c ---- */
+
+/* Numbers the constants of a block. */
+void index_constants(Decoder *decoder, Extent extent, Arena *arena);
+
+/* Reads a global or constant that has not been read. */
+TypedValue decode_value(Decoder *decoder, const Record *user, uint32_t number, bool is_callee);
+
+/* The value with this number, which is in range. */
+static inline TypedValue numbered_value(Decoder *decoder, const Record *user, uint32_t number,
+                                        bool is_callee) {
+    TypedValue value = decoder->values.items[number];
+    return value.type ? value : decode_value(decoder, user, number, is_callee);
+}
+
+/* The value with this number, which must be a constant. */
+TypedValue constant_numbered(Decoder *decoder, const Record *user, uint64_t number);
+
+LlvmOpcode decode_binary_opcode(Decoder *decoder, const Record *record, uint64_t code,
+                                LlvmType type);
+LlvmOpcode decode_cast_opcode(Decoder *decoder, const Record *record, uint64_t code);
+uint16_t decode_flags(LlvmOpcode opcode, uint64_t bits);
+LlvmOpcode comparison_opcode(uint64_t predicate);
+
+/* ---- globals.c ---- */
+
+void decode_global(Reader *reader, uint32_t index, LlvmGlobal *global);
+LlvmValue decode_initializer(Reader *reader, const LlvmGlobal *global);
+
+/* An alignment is one more than its logarithm, or zero for none. Returns it in bytes. */
+uint32_t decode_alignment(Decoder *decoder, const Record *record, uint64_t code);
+
+/* ---- metadata.c ---- */
+
+void index_module_metadata(Decoder *decoder, const Extent *extents, uint32_t count);
+MetadataScope index_function_metadata(Decoder *decoder, Extent extent);
+LlvmNode decode_deferred_node(Reader *reader, uint64_t where);
+
+/* The node with this number, from zero. */
+LlvmMetadata node_numbered(const Decoder *decoder, const MetadataScope *scope, const Record *user,
+                           uint64_t number);
+
+/* Pushes the values that the node with this number wraps, itself or as a DIArgList. */
+void push_wrapped_values(BodyDecoder *body, uint64_t number);
+
+/* A DILocation from the record at hand: a line, a column, a scope and an inlinedAt. */
+LlvmMetadata decode_location(BodyDecoder *body);
+
+LlvmAttachmentKind decode_attachment_kind(Decoder *decoder, uint64_t number);
+
+/* ---- body.c and instructions.c ---- */
+
+void decode_body(Reader *reader, BodyBuilder *builder);
+
+/* Adds the instruction in the record at hand, and returns its index. */
+uint32_t decode_instruction(BodyDecoder *body);
+
+/* Pushes a value of a debug record, and adds the record, given the numbers of its nodes. */
+void push_debug_value(BodyDecoder *body, uint64_t number, LlvmType type);
+uint32_t add_debug_record(BodyDecoder *body, LlvmOpcode opcode, uint64_t variable,
+                          uint64_t expression);
+
+#endif

@@ -1,0 +1,254 @@
+/* The first pass over a module of bitcode. Function bodies are passed over by their lengths. */
+#include "read/bitcode/decoder.h"
+#include "read/bitcode/module.h"
+
+#define RAW_MAGIC "BC\xC0\xDE"
+#define WRAPPER_MAGIC "\xDE\xC0\x17\x0B"
+
+typedef struct Indexer {
+    Decoder *decoder;
+    uint32_t definition_count;
+    ARRAY(Extent) metadata_blocks;
+} Indexer;
+
+bool is_bitcode(String contents) {
+    return string_starts_with(contents, STRING(RAW_MAGIC)) ||
+           string_starts_with(contents, STRING(WRAPPER_MAGIC));
+}
+
+/* ---- Names ---- */
+
+/* The name that a record's first two operands place in the string table. */
+static String table_name(Decoder *decoder, const Record *record) {
+    uint64_t offset = operand_at(decoder, record, 0);
+    uint64_t length = operand_at(decoder, record, 1);
+    String table = decoder->string_table;
+    if (offset > table.length || length > table.length - offset)
+        record_fault(decoder, record, "a name lies outside the string table");
+    return (String){table.data + offset, (uint32_t)length};
+}
+
+static void name_global(Decoder *decoder, const Record *record, uint64_t index, String name) {
+    if (index >= decoder->globals.count)
+        record_fault(decoder, record, "a name is for a global that does not exist");
+    if (name.length && !reader_name_global(&decoder->reader, (uint32_t)index, name))
+        record_fault(decoder, record, "two globals have the same name");
+}
+
+/* Before there was a string table, a block of symbols named the globals. */
+static void index_symbols(Decoder *decoder, Extent extent) {
+    enum { SYMBOL_VALUE = 1, SYMBOL_FUNCTION = 3 };
+    Reader *reader = &decoder->reader;
+    string_map_reserve(reader->arena, &reader->global_names, reader->globals.count);
+    Cursor cursor = stream_enter(&decoder->stream, extent, reader->arena);
+    const Record *record = &cursor.record;
+    cursor.wants_text = true;
+    while (stream_next_record(&cursor))
+        if (record->code == SYMBOL_VALUE || record->code == SYMBOL_FUNCTION)
+            name_global(decoder, record, operand_at(decoder, record, 0),
+                        record_string(&decoder->stream, record, record->code == SYMBOL_VALUE ? 1 : 2));
+}
+
+/* ---- The module's records ---- */
+
+static void index_global(Indexer *indexer, const Record *record) {
+    Decoder *decoder = indexer->decoder;
+    Reader *reader = &decoder->reader;
+    uint32_t index = decoder->globals.count;
+    if (index != decoder->values.count)
+        record_fault(decoder, record, "a global comes after the constants");
+    GlobalRecord global = {.bit = record->bit};
+    if (record->code == MODULE_FUNCTION &&
+        !operand_at(decoder, record, decoder->name_fields + FUNCTION_IS_DECLARATION))
+        global.body = ++indexer->definition_count;
+    ARRAY_PUSH(reader->arena, &decoder->globals, global);
+    ARRAY_PUSH(reader->arena, &decoder->values, (TypedValue){index, LLVM_NO_TYPE});
+    ARRAY_PUSH(reader->arena, &reader->globals, (GlobalEntry){.name = STRING("")});
+    if (decoder->name_fields)
+        name_global(decoder, record, index, table_name(decoder, record));
+}
+
+static void index_comdat(Decoder *decoder, const Record *record) {
+    enum { NO_DEDUPLICATE = 4 };
+    String name = decoder->name_fields ? table_name(decoder, record)
+                                       : record_string(&decoder->stream, record, 2);
+    if (operand_at(decoder, record, decoder->name_fields) == NO_DEDUPLICATE)
+        name.length = 0;
+    ARRAY_PUSH(decoder->reader.arena, &decoder->comdats, name);
+}
+
+/* An alloca states its address space only if that is not the one after the layout's 'A'. */
+static uint32_t alloca_space_of(String layout) {
+    const char *letter = memchr(layout.data, 'A', layout.length);
+    const char *end = layout.data + layout.length;
+    uint32_t space = 0;
+    while (letter && ++letter < end && *letter != '-')
+        space = space * 10 + (uint32_t)(*letter - '0');
+    return space;
+}
+
+static void index_property(Decoder *decoder, const Record *record) {
+    Reader *reader = &decoder->reader;
+    String text = record_string(&decoder->stream, record, 0);
+    switch (record->code) {
+    case MODULE_TRIPLE:
+        reader->triple = text;
+        break;
+    case MODULE_LAYOUT:
+        reader->layout_text = text;
+        decoder->alloca_space = alloca_space_of(text);
+        break;
+    case MODULE_ASSEMBLY:
+        reader->module->assembly = text;
+        break;
+    case MODULE_SECTION:
+        ARRAY_PUSH(reader->arena, &decoder->sections, text);
+        break;
+    case MODULE_SOURCE_NAME:
+        reader->module->source_name = text;
+        break;
+    }
+}
+
+/* `head` has only the first few of the record's operands. */
+static void index_record(Indexer *indexer, const Record *head) {
+    Decoder *decoder = indexer->decoder;
+    if (head->code == MODULE_VARIABLE || head->code == MODULE_FUNCTION ||
+        head->code == MODULE_ALIAS || head->code == MODULE_INDIRECT_FUNCTION) {
+        index_global(indexer, head);
+    } else if (head->code == MODULE_VERSION) {
+        uint64_t version = operand_at(decoder, head, 0);
+        if (version < 1 || version > 2 || decoder->globals.count)
+            READER_FAULT(&decoder->reader, record_position(decoder, head),
+                         "version %llu of the bitcode format is not supported",
+                         (unsigned long long)version);
+        decoder->name_fields = version == 2 ? 2 : 0;
+    } else {
+        Record record = stream_record_at(&decoder->stream, decoder->module, head->bit);
+        if (record.code == MODULE_COMDAT)
+            index_comdat(decoder, &record);
+        else
+            index_property(decoder, &record);
+    }
+}
+
+static void index_block(Indexer *indexer, Extent extent) {
+    Decoder *decoder = indexer->decoder;
+    Arena *arena = decoder->reader.arena;
+    switch (extent.id) {
+    case BLOCK_FUNCTION:
+        ARRAY_PUSH(arena, &decoder->bodies, extent);
+        break;
+    case BLOCK_INFORMATION:
+        stream_read_block_information(&decoder->stream, extent);
+        break;
+    case BLOCK_ATTRIBUTE_LISTS:
+        decoder->attribute_list_block = extent;
+        break;
+    case BLOCK_ATTRIBUTE_GROUPS:
+        decoder->attribute_group_block = extent;
+        break;
+    case BLOCK_CONSTANTS:
+        index_constants(decoder, extent, arena);
+        break;
+    case BLOCK_SYMBOLS:
+        if (!decoder->name_fields)
+            index_symbols(decoder, extent);
+        break;
+    case BLOCK_METADATA:
+        ARRAY_PUSH(arena, &indexer->metadata_blocks, extent);
+        break;
+    case BLOCK_TYPES:
+        index_types(decoder, extent);
+        break;
+    case BLOCK_BUNDLE_TAGS:
+        decoder->bundle_tags.extent = extent;
+        break;
+    case BLOCK_METADATA_KINDS:
+        decoder->kind_block = extent;
+        break;
+    case BLOCK_SCOPE_NAMES:
+        decoder->scope_names.extent = extent;
+        break;
+    }
+}
+
+static void index_module(Decoder *decoder, Extent extent) {
+    Indexer indexer = {.decoder = decoder};
+    Cursor cursor = stream_enter(&decoder->stream, extent, decoder->reader.arena);
+    decoder->module = cursor.block;
+    for (EntryKind kind = ENTRY_BLOCK; kind != ENTRY_END;) {
+        cursor.wanted = decoder->name_fields + FUNCTION_IS_DECLARATION + 1;
+        kind = stream_next(&cursor);
+        if (kind == ENTRY_RECORD)
+            index_record(&indexer, &cursor.record);
+        else if (kind == ENTRY_BLOCK)
+            index_block(&indexer, cursor.child);
+    }
+    if (indexer.definition_count != decoder->bodies.count)
+        stream_fault(&decoder->stream, extent.end, "the functions and their bodies differ in number");
+    decoder->module_value_count = decoder->values.count;
+    index_module_metadata(decoder, indexer.metadata_blocks.items, indexer.metadata_blocks.count);
+}
+
+/* ---- The file ---- */
+
+/* A wrapper's third and fourth words are the offset and the size of the bitcode in it. */
+static void unwrap(Stream *stream) {
+    uint32_t header[4];
+    if (stream->size < sizeof header)
+        stream_fault(stream, 0, "its wrapper is truncated");
+    memcpy(header, stream->data, sizeof header);
+    if (header[2] > stream->size || header[3] > stream->size - header[2] || header[3] < 4 ||
+        memcmp(stream->data + header[2], RAW_MAGIC, 4) != 0)
+        stream_fault(stream, 0, "its wrapper does not lead to whole bitcode");
+    stream->data += header[2];
+    stream->start += header[2];
+    stream->size = header[3];
+}
+
+/* Returns where the module is. Padding may follow the last block. */
+static Extent index_file(Decoder *decoder) {
+    Stream *stream = &decoder->stream;
+    Arena *arena = decoder->reader.arena;
+    Extent file = {32, 8 * (uint64_t)stream->size, UINT32_MAX, 2};
+    Cursor cursor = stream_enter(stream, file, arena);
+    Extent module = {0};
+    while (cursor.bit + 64 < file.end && stream_next(&cursor) == ENTRY_BLOCK) {
+        if (cursor.child.id == BLOCK_MODULE && module.end)
+            READER_FAULT(&decoder->reader, stream->start, "the file holds more than one module");
+        if (cursor.child.id == BLOCK_MODULE)
+            module = cursor.child;
+        if (cursor.child.id == BLOCK_STRINGS)
+            for (Cursor table = stream_enter(stream, cursor.child, arena); stream_next_record(&table);)
+                decoder->string_table = record_string(stream, &table.record, 0);
+    }
+    if (!module.end)
+        stream_fault(stream, cursor.bit, "it holds no module, and may be truncated");
+    return module;
+}
+
+static const ReaderMethods METHODS = {
+    .read_global = decode_global,
+    .read_initializer = decode_initializer,
+    .read_body = decode_body,
+    .read_node = decode_deferred_node,
+};
+
+Reader *open_bitcode(const Reader *base, String contents) {
+    Decoder *decoder = ALLOCATE(base->arena, Decoder, 1);
+    Reader *reader = &decoder->reader;
+    *reader = *base;
+    reader->methods = &METHODS;
+    reader->triple_position = reader->layout_position = reader->start;
+    decoder->string_table = STRING("");
+    decoder->stream = (Stream){.reader = reader,
+                               .data = (const uint8_t *)contents.data,
+                               .size = contents.length,
+                               .start = reader->start};
+    ARRAY_RESERVE(reader->arena, &decoder->stream.operands, 256);
+    if (string_starts_with(contents, STRING(WRAPPER_MAGIC)))
+        unwrap(&decoder->stream);
+    index_module(decoder, index_file(decoder));
+    return reader;
+}

@@ -1,0 +1,59 @@
+/* The records of a module's own block, which index.c finds and globals.c reads. */
+#ifndef READ_BITCODE_MODULE_H
+#define READ_BITCODE_MODULE_H
+
+enum {
+    MODULE_VERSION = 1,
+    MODULE_TRIPLE = 2,
+    MODULE_LAYOUT = 3,
+    MODULE_ASSEMBLY = 4,
+    MODULE_SECTION = 5,
+    MODULE_VARIABLE = 7,
+    MODULE_FUNCTION = 8,
+    MODULE_COMDAT = 12,
+    MODULE_ALIAS = 14,
+    MODULE_SOURCE_NAME = 16,
+    MODULE_INDIRECT_FUNCTION = 18,
+};
+
+/* The operands of each kind of global, after any that place its name. */
+enum {
+    VARIABLE_TYPE,
+    VARIABLE_FLAGS, /* constant (1), the type is the contents' (2), then the address space */
+    VARIABLE_INITIALIZER,
+    VARIABLE_LINKAGE,
+    VARIABLE_ALIGNMENT,
+    VARIABLE_SECTION,
+    VARIABLE_VISIBILITY,
+    VARIABLE_THREAD_LOCAL,
+    VARIABLE_UNNAMED_ADDRESS,
+    VARIABLE_EXTERNALLY_INITIALIZED,
+    VARIABLE_COMDAT = 11,
+};
+
+enum {
+    FUNCTION_TYPE,
+    FUNCTION_CONVENTION,
+    FUNCTION_IS_DECLARATION,
+    FUNCTION_LINKAGE,
+    FUNCTION_ATTRIBUTES,
+    FUNCTION_ALIGNMENT,
+    FUNCTION_SECTION,
+    FUNCTION_VISIBILITY,
+    FUNCTION_UNNAMED_ADDRESS = 9,
+    FUNCTION_PROLOGUE,
+    FUNCTION_COMDAT = 12,
+    FUNCTION_PREFIX,
+    FUNCTION_ADDRESS_SPACE = 16,
+};
+
+enum {
+    ALIAS_TYPE,
+    ALIAS_ADDRESS_SPACE,
+    ALIAS_TARGET,
+    ALIAS_LINKAGE,
+    ALIAS_VISIBILITY,
+    ALIAS_UNNAMED_ADDRESS = 7,
+};
+
+#endif

@@ -120,8 +120,8 @@ static uint32_t count_until(Slice *slice, Value condition, bool outcome, uint32_
             return 0;
         slice->steps[i].operands[0] = (uint8_t)next;
     }
+    Known before[SLICE_LIMIT] = {{0}};
     for (uint32_t trip = 1; trip <= limit && test >= 0; trip++) {
-        Known before[SLICE_LIMIT];
         for (uint32_t i = 0; i < slice->count; i++) {
             if (slice->steps[i].is_computed && !run_step(slice, &slice->steps[i]))
                 return 0;

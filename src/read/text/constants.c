@@ -237,6 +237,7 @@ void skip_constant(Parser *parser) {
     } else {
         skip_token(parser);
     }
-    if (*parser->at == '(' || word.class == WORD_UNSUPPORTED_CONSTANT)
+    /* What follows may be operands, a NaN's payload, or a float's exponent. */
+    if (*parser->at == '(' || *parser->at == '+' || word.class == WORD_UNSUPPORTED_CONSTANT)
         skip_token(parser);
 }

@@ -236,6 +236,8 @@ void skip_constant(Parser *parser) {
                 skip_token(parser);
     } else {
         skip_token(parser);
+        if (*parser->at == '+') /* the exponent of a float */
+            skip_token(parser);
     }
     /* What follows may be operands, a NaN's payload, or a float's exponent. */
     if (*parser->at == '(' || *parser->at == '+' || word.class == WORD_UNSUPPORTED_CONSTANT)

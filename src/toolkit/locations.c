@@ -4,16 +4,9 @@
 
 #include <glob.h>
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-/* Where each way of installing CUDA keeps libdevice, as patterns below its prefix. */
-static const char *const LIBDEVICE_FOLDERS[] = {
-    "nvvm/libdevice",                                  /* NVIDIA's installer, conda */
-    "lib/nvidia-cuda-toolkit/libdevice",               /* Debian and Ubuntu */
-    "lib/python3*/*-packages/nvidia/*/nvvm/libdevice", /* pip */
-    "lib",                                             /* conda's cudatoolkit package */
-};
 
 /* Patterns for the prefixes that need no help from the environment. */
 static const char *const USUAL_PREFIXES[] = {
@@ -45,30 +38,30 @@ const char *find_simulator_folder(Arena *arena) {
     return is_there ? folder : NULL;
 }
 
-/* Of the readable files that match, the one with the highest version in its path. */
-static const char *newest_match(Arena *arena, const char *pattern) {
+/* Of the suitable files that match, the one with the highest version in its path. */
+static const char *newest_match(Arena *arena, const CudaFile *file, const char *pattern) {
     glob_t matches = {0};
-    const char *newest = NULL;
+    char newest[PATH_MAX] = "";
     if (glob(pattern, GLOB_NOSORT, NULL, &matches) == 0) {
         for (size_t i = 0; i < matches.gl_pathc; i++) {
             const char *path = matches.gl_pathv[i];
-            if (access(path, R_OK) == 0 && (!newest || strverscmp(path, newest) > 0))
-                newest = arena_format(arena, "%s", path);
+            if (access(path, R_OK) == 0 && strverscmp(path, newest) > 0 &&
+                (!file->is_suitable || file->is_suitable(path)))
+                snprintf(newest, sizeof newest, "%s", path);
         }
     }
     globfree(&matches);
-    return newest;
+    return *newest ? arena_format(arena, "%s", newest) : NULL;
 }
 
-static const char *libdevice_below_pattern(Arena *arena, const char *prefix) {
+static const char *find_below_pattern(Arena *arena, const CudaFile *file, const char *prefix) {
     const char *found = NULL;
-    for (size_t i = 0; i < COUNT_OF(LIBDEVICE_FOLDERS) && !found; i++)
-        found = newest_match(
-            arena, arena_format(arena, "%s/%s/libdevice.10.bc", prefix, LIBDEVICE_FOLDERS[i]));
+    for (const char *const *place = file->places; *place && !found; place++)
+        found = newest_match(arena, file, arena_format(arena, "%s/%s", prefix, *place));
     return found;
 }
 
-static const char *libdevice_below(Arena *arena, const char *prefix) {
+static const char *find_below(Arena *arena, const CudaFile *file, const char *prefix) {
     if (!prefix || !*prefix)
         return NULL;
     char *pattern = ALLOCATE(arena, char, 2 * strlen(prefix) + 1);
@@ -77,35 +70,46 @@ static const char *libdevice_below(Arena *arena, const char *prefix) {
             *next++ = '\\';
         *next++ = *prefix;
     }
-    return libdevice_below_pattern(arena, pattern);
+    return find_below_pattern(arena, file, pattern);
 }
 
 /* Looks in the installation of each program of this name on PATH. */
-static const char *libdevice_beside(Arena *arena, const char *name) {
+static const char *find_beside(Arena *arena, const CudaFile *file, const char *name) {
     const char *found = NULL;
     for (const char *folders = getenv("PATH"); folders && *folders && !found;) {
         size_t length = strcspn(folders, ":");
         const char *program = arena_format(arena, "%.*s/%s", (int)length, folders, name);
         if (length && access(program, X_OK) == 0)
-            found = libdevice_below(arena, prefix_of_program(arena, program));
+            found = find_below(arena, file, prefix_of_program(arena, program));
         folders += length + (folders[length] == ':');
     }
     return found;
 }
 
-const char *find_libdevice(Arena *arena) {
+const char *find_cuda_file(Arena *arena, const CudaFile *file) {
     static const char *const variables[] = {"CUDA_HOME", "CUDA_PATH", "VIRTUAL_ENV",
                                             "CONDA_PREFIX"};
     static const char *const programs[] = {"nvcc", "ptxas", "python3"};
     const char *found = NULL;
     for (size_t i = 0; i < COUNT_OF(variables) && !found; i++)
-        found = libdevice_below(arena, getenv(variables[i]));
+        found = find_below(arena, file, getenv(variables[i]));
     for (size_t i = 0; i < COUNT_OF(programs) && !found; i++)
-        found = libdevice_beside(arena, programs[i]);
+        found = find_beside(arena, file, programs[i]);
     for (size_t i = 0; i < COUNT_OF(USUAL_PREFIXES) && !found; i++)
-        found = libdevice_below_pattern(arena, USUAL_PREFIXES[i]);
+        found = find_below_pattern(arena, file, USUAL_PREFIXES[i]);
     const char *home = getenv("HOME");
     if (!found && home)
-        found = libdevice_below(arena, arena_format(arena, "%s/.local", home));
-    return found ? found : libdevice_below(arena, own_folder(arena, ""));
+        found = find_below(arena, file, arena_format(arena, "%s/.local", home));
+    return found ? found : find_below(arena, file, own_folder(arena, ""));
+}
+
+const char *find_libdevice(Arena *arena) {
+    static const char *const places[] = {
+        "nvvm/libdevice/libdevice.10.bc",                    /* NVIDIA's installer, conda */
+        "lib/nvidia-cuda-toolkit/libdevice/libdevice.10.bc", /* Debian and Ubuntu */
+        "lib/python3*/*-packages/nvidia/*/nvvm/libdevice/libdevice.10.bc", /* pip */
+        "lib/libdevice.10.bc", /* conda's cudatoolkit package */
+        NULL,
+    };
+    return find_cuda_file(arena, &(CudaFile){.places = places});
 }

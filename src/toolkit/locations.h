@@ -10,7 +10,16 @@
 /* The folder that holds the simulator's libcuda.so.1. */
 const char *find_simulator_folder(Arena *arena);
 
-/* libdevice.10.bc, from the first place that has it; docs/command.md gives the order. */
+/* A part of CUDA. */
+typedef struct CudaFile {
+    /* Where each way of installing CUDA keeps it: patterns below the prefix, and then null. */
+    const char *const *places;
+    bool (*is_suitable)(const char *path); /* null if any readable file will do */
+} CudaFile;
+
+/* From the first installation that has it; docs/command.md gives the order. */
+const char *find_cuda_file(Arena *arena, const CudaFile *file);
+
 const char *find_libdevice(Arena *arena);
 
 #endif

@@ -74,7 +74,8 @@ void attributes_set_stack_alignment(LlvmAttributes *attributes, uint64_t entry) 
     uint32_t alignment = entry & 0xFFFF;
     if (number > attributes->parameter_count || !is_power_of_two(alignment))
         return;
-    (number ? &attributes->parameters[number - 1] : &attributes->result)->stack_alignment = alignment;
+    (number ? &attributes->parameters[number - 1] : &attributes->result)->stack_alignment =
+        alignment;
 }
 
 /* ---- Functions ---- */

@@ -30,7 +30,7 @@ typedef enum AttributeKind {
     ATTRIBUTE_WILL_RETURN = 61,
     ATTRIBUTE_MEMORY = 86, /* two bits a place, arguments first: may read (1), may write (2) */
     ATTRIBUTE_RANGE = 92,
-    ATTRIBUTE_CAPTURES = 102, /* zero if nothing is captured */
+    ATTRIBUTE_CAPTURES = 102,  /* zero if nothing is captured */
     ATTRIBUTE_DENORMALS = 106, /* four bits for all types, then four for float: output, input */
 } AttributeKind;
 

@@ -133,8 +133,10 @@ _Noreturn void builder_refuse(BodyBuilder *builder, String opcode, Position posi
 
 uint8_t llvm_scope_named(Reader *reader, String name, Position position) {
     static const char names[][16] = {
-        [LLVM_SCOPE_SYSTEM] = "",         [LLVM_SCOPE_DEVICE] = "device",
-        [LLVM_SCOPE_CLUSTER] = "cluster", [LLVM_SCOPE_BLOCK] = "block",
+        [LLVM_SCOPE_SYSTEM] = "",
+        [LLVM_SCOPE_DEVICE] = "device",
+        [LLVM_SCOPE_CLUSTER] = "cluster",
+        [LLVM_SCOPE_BLOCK] = "block",
         [LLVM_SCOPE_THREAD] = "singlethread",
     };
     for (size_t scope = 0; scope < COUNT_OF(names); scope++)

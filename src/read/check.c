@@ -339,9 +339,10 @@ static LlvmType check_address(Reader *reader, const LlvmInstruction *address,
         const LlvmTypeInfo *aggregate = require_kind(
             reader, address, member, 1 << LLVM_TYPE_ARRAY | 1 << LLVM_TYPE_STRUCT | BIT_VECTOR,
             "an array, a struct or a vector to index");
-        member = aggregate->kind == LLVM_TYPE_STRUCT
-                     ? aggregate->members[check_field_index(reader, address, aggregate, &operands[i])]
-                     : aggregate->element;
+        member =
+            aggregate->kind == LLVM_TYPE_STRUCT
+                ? aggregate->members[check_field_index(reader, address, aggregate, &operands[i])]
+                : aggregate->element;
     }
     return base_lanes ? operands[0].type : with_lanes(reader, address, operands[0].type, lanes);
 }
@@ -499,7 +500,8 @@ void check_return(Reader *reader, const LlvmInstruction *instruction, const Type
                   LlvmType result) {
     LlvmType type = instruction->operand_count ? operands[0].type : LLVM_VOID;
     if (type != result)
-        READER_FAULT(reader, instruction->position, "'ret' gives '%s', but the function returns '%s'",
+        READER_FAULT(reader, instruction->position,
+                     "'ret' gives '%s', but the function returns '%s'",
                      reader_type_name(reader, type), reader_type_name(reader, result));
 }
 
@@ -577,7 +579,8 @@ static const char *global_problem(const Reader *reader, const LlvmGlobal *global
                           : "is a declaration, so cannot have this linkage";
     if (global->linkage == LLVM_LINKAGE_COMMON && !is_variable)
         return "cannot be common: only a variable can";
-    if (global->linkage == LLVM_LINKAGE_APPENDING && (!is_variable || type->kind != LLVM_TYPE_ARRAY))
+    if (global->linkage == LLVM_LINKAGE_APPENDING &&
+        (!is_variable || type->kind != LLVM_TYPE_ARRAY))
         return "cannot be appending: only an array can";
     if (is_defined && (global->flags & LLVM_GLOBAL_INTRINSIC))
         return "is an intrinsic, so cannot be defined";

@@ -20,9 +20,10 @@ LlvmValue constant_integer(LlvmContext *context, LlvmType type, const uint64_t *
         kept[count - 1] = (uint64_t)sign_extend(kept[count - 1], width % 64);
     while (count > 1 && kept[count - 1] == 0 - (kept[count - 2] >> 63))
         count--;
-    return constant_add(
-        context, (LlvmConstant){
-                     .kind = LLVM_CONSTANT_WIDE_INTEGER, .type = type, .count = count, .words = kept});
+    return constant_add(context, (LlvmConstant){.kind = LLVM_CONSTANT_WIDE_INTEGER,
+                                                .type = type,
+                                                .count = count,
+                                                .words = kept});
 }
 
 LlvmValue constant_assembly(LlvmContext *context, const LlvmAssembly *assembly) {

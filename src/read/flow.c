@@ -85,7 +85,8 @@ static void order_blocks(Flow *flow, Arena *scratch) {
             block = facts->parent;
             continue;
         }
-        uint32_t successor = source->successors[source->successor_count - ++facts->visited_successors];
+        uint32_t successor =
+            source->successors[source->successor_count - ++facts->visited_successors];
         flow->blocks[successor].predecessor_count++;
         if (flow->facts[successor].preorder == NONE) {
             discover(flow, successor, block);

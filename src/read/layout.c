@@ -4,10 +4,10 @@ static const char MALFORMED[] = "is malformed";
 
 /* What LLVM assumes where a layout string is silent. */
 static const LlvmLayoutRule DEFAULT_RULES[] = {
-    {'p', false, 64, 0, 8},  {'i', false, 0, 1, 1},    {'i', false, 0, 8, 1},
-    {'i', false, 0, 16, 2},  {'i', false, 0, 32, 4},   {'i', false, 0, 64, 4},
-    {'f', false, 0, 16, 2},  {'f', false, 0, 32, 4},   {'f', false, 0, 64, 8},
-    {'f', false, 0, 128, 16}, {'v', false, 0, 64, 8},  {'v', false, 0, 128, 16},
+    {'p', false, 64, 0, 8},   {'i', false, 0, 1, 1},  {'i', false, 0, 8, 1},
+    {'i', false, 0, 16, 2},   {'i', false, 0, 32, 4}, {'i', false, 0, 64, 4},
+    {'f', false, 0, 16, 2},   {'f', false, 0, 32, 4}, {'f', false, 0, 64, 8},
+    {'f', false, 0, 128, 16}, {'v', false, 0, 64, 8}, {'v', false, 0, 128, 16},
     {'a', false, 0, 0, 1},
 };
 

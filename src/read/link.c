@@ -132,7 +132,8 @@ static LlvmGlobal *choose(LlvmContext *context, LlvmGlobal *first, LlvmGlobal *s
         return claimed > held ? second : first;
     if (held == STRENGTH_COMMON) {
         first->alignment = second->alignment = max_u32(first->alignment, second->alignment);
-        bool is_larger = llvm_type(context, second->type)->size > llvm_type(context, first->type)->size;
+        bool is_larger =
+            llvm_type(context, second->type)->size > llvm_type(context, first->type)->size;
         return is_larger ? second : first;
     }
     if (first->linkage == LLVM_LINKAGE_APPENDING || second->linkage == LLVM_LINKAGE_APPENDING)

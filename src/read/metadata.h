@@ -34,7 +34,7 @@ typedef enum LlvmNodeKind {
     LLVM_NODE_LOCAL_VARIABLE,
     LLVM_NODE_LABEL,
     LLVM_NODE_IMPORTED_ENTITY,
-    LLVM_NODE_OTHER, /* any other specialized node; it has no fields */
+    LLVM_NODE_OTHER,  /* any other specialized node; it has no fields */
     LLVM_NODE_UNREAD, /* never handed out: `where` in the module whose index is `count` */
 } LlvmNodeKind;
 

@@ -157,10 +157,12 @@ static void print_constant(Dump *dump, LlvmValue value) {
     case LLVM_CONSTANT_ZERO:
     case LLVM_CONSTANT_UNDEF:
     case LLVM_CONSTANT_POISON:
-        printf("%s", (const char *[]){"zero", "undef", "poison"}[constant->kind - LLVM_CONSTANT_ZERO]);
+        printf("%s",
+               (const char *[]){"zero", "undef", "poison"}[constant->kind - LLVM_CONSTANT_ZERO]);
         break;
     case LLVM_CONSTANT_GLOBAL:
-        printf("@%.*s", STRING_ARGUMENTS(reach(dump, llvm_resolve(dump->context, constant->global))->name));
+        printf("@%.*s",
+               STRING_ARGUMENTS(reach(dump, llvm_resolve(dump->context, constant->global))->name));
         break;
     case LLVM_CONSTANT_EXPRESSION:
         putchar('(');
@@ -212,17 +214,19 @@ static void print_parameter(const Dump *dump, uint32_t number, LlvmParameter par
 }
 
 static void print_attributes(const Dump *dump, const LlvmAttributes *attributes) {
-    print_flags(attributes->flags,
-                "alwaysinline inlinehint noinline optnone convergent noduplicate noreturn willreturn "
-                "noread nowrite argmemonly flush unsafe kernel blocksareclusters explicitcluster");
+    print_flags(
+        attributes->flags,
+        "alwaysinline inlinehint noinline optnone convergent noduplicate noreturn willreturn "
+        "noread nowrite argmemonly flush unsafe kernel blocksareclusters explicitcluster");
     print_parameter(dump, 0, attributes->result);
     for (uint32_t i = 0; i < attributes->parameter_count; i++)
         print_parameter(dump, i + 1, attributes->parameters[i]);
 }
 
 static void print_instruction(Dump *dump, const LlvmBody *body, uint32_t index) {
-    static const char *const attachments[] = {
-        "", "loop", "pragma", "range", "align", "invariant", "nontemporal", "fpmath", "tbaa", "scope", "noalias"};
+    static const char *const attachments[] = {"",      "loop",      "pragma",      "range",
+                                              "align", "invariant", "nontemporal", "fpmath",
+                                              "tbaa",  "scope",     "noalias"};
     const LlvmInstruction *instruction = &body->instructions.items[index];
     printf("  ");
     if (instruction->type != LLVM_VOID)
@@ -325,7 +329,8 @@ static llptx_module read_file(Dump *dump, const char *path, bool is_lazy) {
     if (!file)
         fail(&dump->diagnostics, 0, "cannot open %s", path);
     ARRAY(char) bytes = {0};
-    for (size_t count = 1; count > 0 && !ferror(file) && !feof(file); bytes.count += (uint32_t)count) {
+    for (size_t count = 1; count > 0 && !ferror(file) && !feof(file);
+         bytes.count += (uint32_t)count) {
         ARRAY_RESERVE(&dump->arena, &bytes, 4096);
         count = fread(bytes.items + bytes.count, 1, 4096, file);
     }
@@ -366,7 +371,8 @@ static void run(Dump *dump, int count, char **arguments) {
             ARRAY_PUSH(&dump->arena, &modules, module);
         }
     }
-    LlvmContext *context = llvm_link(&dump->arena, &dump->diagnostics, modules.items, modules.count, level);
+    LlvmContext *context =
+        llvm_link(&dump->arena, &dump->diagnostics, modules.items, modules.count, level);
     dump->context = context;
     for (uint32_t i = 0; i < context->definitions.count; i++)
         reach(dump, context->definitions.items[i]);

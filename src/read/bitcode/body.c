@@ -185,8 +185,10 @@ static void decode_entries(Reader *reader, void *argument) {
                    (TypedValue){i, body->instructions.items[i].type});
 
     Cursor cursor = stream_enter(&decoder->stream, extent, builder->scratch);
-    FunctionDecoder function = {
-        .body = {.decoder = decoder, .builder = builder, .block = cursor.block, .record = &cursor.record}};
+    FunctionDecoder function = {.body = {.decoder = decoder,
+                                         .builder = builder,
+                                         .block = cursor.block,
+                                         .record = &cursor.record}};
     for (EntryKind kind; (kind = stream_next(&cursor)) != ENTRY_END;) {
         if (kind == ENTRY_RECORD)
             decode_record(&function);

@@ -109,7 +109,7 @@ static LlvmValue decode_data(Decoder *decoder, const Record *record, LlvmType ty
     uint32_t size = constant_data_element_size(reader->context, type);
     uint32_t count = record->count + (record->code == CONSTANT_C_STRING);
     require_kind(decoder, record, type, size && count && reader_type(reader, type)->count == count);
-    uint8_t *bytes = ALLOCATE(reader->arena, uint8_t, (size_t)count * size);
+    uint8_t *bytes = ALLOCATE(reader->arena, uint8_t, (size_t)count *size);
     for (size_t i = 0; i < record->count; i++)
         for (uint32_t k = 0; k < size; k++)
             bytes[i * size + k] = (uint8_t)(record->operands[i] >> 8 * k);
@@ -187,7 +187,8 @@ static void decode_operation(Decoder *decoder, const Record *record, LlvmInstruc
         operation->opcode = push_parts(decoder, record, LLVM_OP_FNEG, "1");
         break;
     case CONSTANT_CAST:
-        operation->opcode = push_parts(decoder, record, decode_cast_opcode(decoder, record, first), "2");
+        operation->opcode =
+            push_parts(decoder, record, decode_cast_opcode(decoder, record, first), "2");
         break;
     case CONSTANT_SELECT:
         operation->opcode = push_parts(decoder, record, LLVM_OP_SELECT, "012");
@@ -206,7 +207,8 @@ static void decode_operation(Decoder *decoder, const Record *record, LlvmInstruc
         break;
     case CONSTANT_COMPARISON:
         operation->predicate = (uint32_t)operand_at(decoder, record, 3);
-        operation->opcode = push_parts(decoder, record, comparison_opcode(operation->predicate), "12");
+        operation->opcode =
+            push_parts(decoder, record, comparison_opcode(operation->predicate), "12");
         break;
     case CONSTANT_PLAIN_ADDRESS:
     case CONSTANT_IN_BOUNDS_ADDRESS:
@@ -250,7 +252,8 @@ static LlvmValue decode_constant(Decoder *decoder, const Record *record, LlvmTyp
         LlvmType scalar = is_splat ? reader_type(reader, type)->element : type;
         LlvmValue value = record->code == CONSTANT_FLOAT ? decode_float(decoder, record, scalar)
                                                          : decode_integer(decoder, record, scalar);
-        return is_splat ? constant_splat(reader, type, (TypedValue){value, scalar}, position) : value;
+        return is_splat ? constant_splat(reader, type, (TypedValue){value, scalar}, position)
+                        : value;
     }
     case CONSTANT_STRING:
     case CONSTANT_C_STRING:

@@ -70,7 +70,8 @@ typedef struct Decoder {
     ARRAY(String) comdats; /* empty for one that keeps all its copies */
 
     /* By number: the globals, the module's constants, then the values of the body being read. One
-     * with no type has not been read: it is a global, or has an index of `deferred` as its value. */
+     * with no type has not been read: it is a global, or has an index of `deferred` as its value.
+     */
     ARRAY(TypedValue) values;
     ARRAY(DeferredConstant) deferred;
     uint32_t module_value_count;

@@ -149,7 +149,8 @@ LlvmValue decode_initializer(Reader *reader, const LlvmGlobal *global) {
     Record user = {.bit = 8 * (uint64_t)(global->position - decoder->stream.start)};
     TypedValue value = constant_numbered(decoder, &user, global->contents);
     bool is_alias = global->kind == LLVM_GLOBAL_ALIAS;
-    if (value.type != (is_alias ? llvm_constant(reader->context, global->address)->type : global->type))
+    if (value.type !=
+        (is_alias ? llvm_constant(reader->context, global->address)->type : global->type))
         record_fault(decoder, &user, "an initializer has the wrong type");
     return value.value;
 }

@@ -45,8 +45,9 @@ static void index_symbols(Decoder *decoder, Extent extent) {
     cursor.wants_text = true;
     while (stream_next_record(&cursor))
         if (record->code == SYMBOL_VALUE || record->code == SYMBOL_FUNCTION)
-            name_global(decoder, record, operand_at(decoder, record, 0),
-                        record_string(&decoder->stream, record, record->code == SYMBOL_VALUE ? 1 : 2));
+            name_global(
+                decoder, record, operand_at(decoder, record, 0),
+                record_string(&decoder->stream, record, record->code == SYMBOL_VALUE ? 1 : 2));
 }
 
 /* ---- The module's records ---- */
@@ -186,7 +187,8 @@ static void index_module(Decoder *decoder, Extent extent) {
             index_block(&indexer, cursor.child);
     }
     if (indexer.definition_count != decoder->bodies.count)
-        stream_fault(&decoder->stream, extent.end, "the functions and their bodies differ in number");
+        stream_fault(&decoder->stream, extent.end,
+                     "the functions and their bodies differ in number");
     decoder->module_value_count = decoder->values.count;
     index_module_metadata(decoder, indexer.metadata_blocks.items, indexer.metadata_blocks.count);
 }
@@ -220,7 +222,8 @@ static Extent index_file(Decoder *decoder) {
         if (cursor.child.id == BLOCK_MODULE)
             module = cursor.child;
         if (cursor.child.id == BLOCK_STRINGS)
-            for (Cursor table = stream_enter(stream, cursor.child, arena); stream_next_record(&table);)
+            for (Cursor table = stream_enter(stream, cursor.child, arena);
+                 stream_next_record(&table);)
                 decoder->string_table = record_string(stream, &table.record, 0);
     }
     if (!module.end)

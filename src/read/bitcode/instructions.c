@@ -359,8 +359,8 @@ static uint32_t decode_call(BodyDecoder *body, LlvmInstruction *instruction) {
 
 static _Noreturn void fault_unsupported(const BodyDecoder *body) {
     static const char names[][12] = {
-        [13] = "invoke",     [31] = "indirectbr", [39] = "resume",   [47] = "landingpad",
-        [48] = "cleanupret", [49] = "catchret",   [50] = "catchpad", [51] = "cleanuppad",
+        [13] = "invoke",      [31] = "indirectbr", [39] = "resume",   [47] = "landingpad",
+        [48] = "cleanupret",  [49] = "catchret",   [50] = "catchpad", [51] = "cleanuppad",
         [52] = "catchswitch", [57] = "callbr",
     };
     uint32_t code = body->record->code;
@@ -385,7 +385,8 @@ static void decode_operator(BodyDecoder *body, LlvmInstruction *instruction) {
         LlvmType type = push_typed_value(body);
         push_value(body, type);
         if (code == CODE_BINARY) {
-            instruction->opcode = decode_binary_opcode(body->decoder, body->record, take(body), type);
+            instruction->opcode =
+                decode_binary_opcode(body->decoder, body->record, take(body), type);
         } else if (code == CODE_COMPARISON) {
             instruction->predicate = (uint32_t)take(body);
             instruction->opcode = comparison_opcode(instruction->predicate);

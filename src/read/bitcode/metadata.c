@@ -99,7 +99,8 @@ static void index_block(Decoder *decoder, Extent extent, NamedTuples *named) {
                 index_global_attachments(decoder, &record);
         } else if (code == METADATA_NAMED_TUPLE) {
             ARRAY_PUSH(reader->arena, named, (NamedTuple){name, scope | cursor.record.bit});
-        } else if (code != METADATA_KIND && code != METADATA_INDEX_OFFSET && code != METADATA_INDEX) {
+        } else if (code != METADATA_KIND && code != METADATA_INDEX_OFFSET &&
+                   code != METADATA_INDEX) {
             reader_defer_node(reader, scope | cursor.record.bit);
         }
     }
@@ -177,8 +178,10 @@ static void push_wrapped(BodyDecoder *body, LlvmMetadata id, bool may_be_list) {
     Record record = record_of_node(decoder, node.where);
     if (record.code == METADATA_VALUE)
         push_debug_value(body, operand_at(decoder, &record, 1), type_at(decoder, &record, 0));
-    for (uint32_t i = 0; record.code == METADATA_ARGUMENT_LIST && may_be_list && i < record.count; i++)
-        push_wrapped(body, node_numbered(decoder, &body->scope, &record, record.operands[i]), false);
+    for (uint32_t i = 0; record.code == METADATA_ARGUMENT_LIST && may_be_list && i < record.count;
+         i++)
+        push_wrapped(body, node_numbered(decoder, &body->scope, &record, record.operands[i]),
+                     false);
     stream_release(&decoder->stream, &record);
 }
 
@@ -203,34 +206,79 @@ typedef struct NodeFormat {
 #define TYPE_OPERANDS                                                                              \
     NUMBER(TAG), NODE(NAME), NODE(FILE), NUMBER(LINE), NODE(SCOPE), NODE(BASE_TYPE), SIZE(SIZE),   \
         NUMBER(ALIGN), SIZE(OFFSET), NUMBER(FLAGS)
-#define SYMBOL_OPERANDS NODE(SCOPE), NODE(NAME), NODE(LINKAGE_NAME), NODE(FILE), NUMBER(LINE), NODE(TYPE)
+#define SYMBOL_OPERANDS                                                                            \
+    NODE(SCOPE), NODE(NAME), NODE(LINKAGE_NAME), NODE(FILE), NUMBER(LINE), NODE(TYPE)
 
 static const NodeFormat FORMATS[] = {
-    [METADATA_LOCATION] = {LLVM_NODE_LOCATION, 0, {NUMBER(LINE), NUMBER(COLUMN), 0, NODE(INLINED_AT)}},
+    [METADATA_LOCATION] = {LLVM_NODE_LOCATION,
+                           0,
+                           {NUMBER(LINE), NUMBER(COLUMN), 0, NODE(INLINED_AT)}},
     [METADATA_SUBRANGE] = {LLVM_NODE_SUBRANGE, 0, {0}},
     [METADATA_ENUMERATOR] = {LLVM_NODE_ENUMERATOR, 0, {0, NODE(NAME)}},
-    [METADATA_BASIC_TYPE] = {LLVM_NODE_BASIC_TYPE, 2, {NUMBER(TAG), NODE(NAME), SIZE(SIZE), NUMBER(ALIGN), NUMBER(ENCODING), NUMBER(FLAGS)}},
+    [METADATA_BASIC_TYPE] = {LLVM_NODE_BASIC_TYPE,
+                             2,
+                             {NUMBER(TAG), NODE(NAME), SIZE(SIZE), NUMBER(ALIGN), NUMBER(ENCODING),
+                              NUMBER(FLAGS)}},
     [METADATA_FILE] = {LLVM_NODE_FILE, 0, {NODE(FILENAME), NODE(DIRECTORY)}},
     [METADATA_DERIVED_TYPE] = {LLVM_NODE_DERIVED_TYPE, 2, {TYPE_OPERANDS, NODE(EXTRA_DATA)}},
-    [METADATA_COMPOSITE_TYPE] = {LLVM_NODE_COMPOSITE_TYPE, 4, {TYPE_OPERANDS, NODE(ELEMENTS), 0, 0, NODE(TEMPLATE_PARAMS), NODE(IDENTIFIER)}},
+    [METADATA_COMPOSITE_TYPE] = {LLVM_NODE_COMPOSITE_TYPE,
+                                 4,
+                                 {TYPE_OPERANDS, NODE(ELEMENTS), 0, 0, NODE(TEMPLATE_PARAMS),
+                                  NODE(IDENTIFIER)}},
     [METADATA_SUBROUTINE_TYPE] = {LLVM_NODE_SUBROUTINE_TYPE, 0, {NUMBER(FLAGS), NODE(TYPES)}},
-    [METADATA_COMPILE_UNIT] = {LLVM_NODE_COMPILE_UNIT, 0, {NUMBER(LANGUAGE), NODE(FILE), NODE(PRODUCER), NUMBER(IS_OPTIMIZED), NODE(FLAGS), 0, 0, NUMBER(EMISSION_KIND), NODE(ENUMS), NODE(RETAINED_TYPES), 0, NODE(GLOBALS), NODE(IMPORTS)}},
-    [METADATA_SUBPROGRAM] = {LLVM_NODE_SUBPROGRAM, 0, {SYMBOL_OPERANDS, NUMBER(SCOPE_LINE), 0, 0, 0, NUMBER(FLAGS), NODE(UNIT), NODE(TEMPLATE_PARAMS), NODE(DECLARATION), NODE(RETAINED_NODES)}},
-    [METADATA_LEXICAL_BLOCK] = {LLVM_NODE_LEXICAL_BLOCK, 0, {NODE(SCOPE), NODE(FILE), NUMBER(LINE), NUMBER(COLUMN)}},
-    [METADATA_LEXICAL_BLOCK_FILE] = {LLVM_NODE_LEXICAL_BLOCK_FILE, 0, {NODE(SCOPE), NODE(FILE), NUMBER(DISCRIMINATOR)}},
+    [METADATA_COMPILE_UNIT] = {LLVM_NODE_COMPILE_UNIT,
+                               0,
+                               {NUMBER(LANGUAGE), NODE(FILE), NODE(PRODUCER), NUMBER(IS_OPTIMIZED),
+                                NODE(FLAGS), 0, 0, NUMBER(EMISSION_KIND), NODE(ENUMS),
+                                NODE(RETAINED_TYPES), 0, NODE(GLOBALS), NODE(IMPORTS)}},
+    [METADATA_SUBPROGRAM] = {LLVM_NODE_SUBPROGRAM,
+                             0,
+                             {SYMBOL_OPERANDS, NUMBER(SCOPE_LINE), 0, 0, 0, NUMBER(FLAGS),
+                              NODE(UNIT), NODE(TEMPLATE_PARAMS), NODE(DECLARATION),
+                              NODE(RETAINED_NODES)}},
+    [METADATA_LEXICAL_BLOCK] = {LLVM_NODE_LEXICAL_BLOCK,
+                                0,
+                                {NODE(SCOPE), NODE(FILE), NUMBER(LINE), NUMBER(COLUMN)}},
+    [METADATA_LEXICAL_BLOCK_FILE] = {LLVM_NODE_LEXICAL_BLOCK_FILE,
+                                     0,
+                                     {NODE(SCOPE), NODE(FILE), NUMBER(DISCRIMINATOR)}},
     [METADATA_NAMESPACE] = {LLVM_NODE_NAMESPACE, 0, {NODE(SCOPE), NODE(NAME)}},
     [METADATA_TEMPLATE_TYPE] = {LLVM_NODE_TEMPLATE_TYPE_PARAMETER, 0, {NODE(NAME), NODE(TYPE)}},
-    [METADATA_TEMPLATE_VALUE] = {LLVM_NODE_TEMPLATE_VALUE_PARAMETER, 0, {NUMBER(TAG), NODE(NAME), NODE(TYPE)}},
-    [METADATA_GLOBAL_VARIABLE] = {LLVM_NODE_GLOBAL_VARIABLE, 0, {SYMBOL_OPERANDS, NUMBER(IS_LOCAL), NUMBER(IS_DEFINITION), NODE(DECLARATION), NODE(TEMPLATE_PARAMS), NUMBER(ALIGN)}},
-    [METADATA_LOCAL_VARIABLE] = {LLVM_NODE_LOCAL_VARIABLE, 0, {NODE(SCOPE), NODE(NAME), NODE(FILE), NUMBER(LINE), NODE(TYPE), NUMBER(ARG), NUMBER(FLAGS), NUMBER(ALIGN)}},
-    [METADATA_IMPORTED_ENTITY] = {LLVM_NODE_IMPORTED_ENTITY, 0, {NUMBER(TAG), NODE(SCOPE), NODE(ENTITY), NUMBER(LINE), NODE(NAME), NODE(FILE), NODE(ELEMENTS)}},
-    [METADATA_GLOBAL_VARIABLE_EXPRESSION] = {LLVM_NODE_GLOBAL_VARIABLE_EXPRESSION, 0, {NODE(VAR), NODE(EXPR)}},
-    [METADATA_LABEL] = {LLVM_NODE_LABEL, 0, {NODE(SCOPE), NODE(NAME), NODE(FILE), NUMBER(LINE), NUMBER(COLUMN)}},
+    [METADATA_TEMPLATE_VALUE] = {LLVM_NODE_TEMPLATE_VALUE_PARAMETER,
+                                 0,
+                                 {NUMBER(TAG), NODE(NAME), NODE(TYPE)}},
+    [METADATA_GLOBAL_VARIABLE] = {LLVM_NODE_GLOBAL_VARIABLE,
+                                  0,
+                                  {SYMBOL_OPERANDS, NUMBER(IS_LOCAL), NUMBER(IS_DEFINITION),
+                                   NODE(DECLARATION), NODE(TEMPLATE_PARAMS), NUMBER(ALIGN)}},
+    [METADATA_LOCAL_VARIABLE] = {LLVM_NODE_LOCAL_VARIABLE,
+                                 0,
+                                 {NODE(SCOPE), NODE(NAME), NODE(FILE), NUMBER(LINE), NODE(TYPE),
+                                  NUMBER(ARG), NUMBER(FLAGS), NUMBER(ALIGN)}},
+    [METADATA_IMPORTED_ENTITY] = {LLVM_NODE_IMPORTED_ENTITY,
+                                  0,
+                                  {NUMBER(TAG), NODE(SCOPE), NODE(ENTITY), NUMBER(LINE), NODE(NAME),
+                                   NODE(FILE), NODE(ELEMENTS)}},
+    [METADATA_GLOBAL_VARIABLE_EXPRESSION] = {LLVM_NODE_GLOBAL_VARIABLE_EXPRESSION,
+                                             0,
+                                             {NODE(VAR), NODE(EXPR)}},
+    [METADATA_LABEL] = {LLVM_NODE_LABEL,
+                        0,
+                        {NODE(SCOPE), NODE(NAME), NODE(FILE), NUMBER(LINE), NUMBER(COLUMN)}},
 };
 
 /* As LLVM 7 writes these two. */
-static const NodeFormat SUBPROGRAM_7 = {LLVM_NODE_SUBPROGRAM, 0, {SYMBOL_OPERANDS, NUMBER(IS_LOCAL), NUMBER(IS_DEFINITION), NUMBER(SCOPE_LINE), 0, 0, 0, NUMBER(FLAGS), NUMBER(IS_OPTIMIZED), NODE(UNIT), NODE(TEMPLATE_PARAMS), NODE(DECLARATION), NODE(RETAINED_NODES)}};
-static const NodeFormat GLOBAL_VARIABLE_7 = {LLVM_NODE_GLOBAL_VARIABLE, 0, {SYMBOL_OPERANDS, NUMBER(IS_LOCAL), NUMBER(IS_DEFINITION), 0, NODE(DECLARATION), NUMBER(ALIGN)}};
+static const NodeFormat SUBPROGRAM_7 = {LLVM_NODE_SUBPROGRAM,
+                                        0,
+                                        {SYMBOL_OPERANDS, NUMBER(IS_LOCAL), NUMBER(IS_DEFINITION),
+                                         NUMBER(SCOPE_LINE), 0, 0, 0, NUMBER(FLAGS),
+                                         NUMBER(IS_OPTIMIZED), NODE(UNIT), NODE(TEMPLATE_PARAMS),
+                                         NODE(DECLARATION), NODE(RETAINED_NODES)}};
+static const NodeFormat GLOBAL_VARIABLE_7 = {LLVM_NODE_GLOBAL_VARIABLE,
+                                             0,
+                                             {SYMBOL_OPERANDS, NUMBER(IS_LOCAL),
+                                              NUMBER(IS_DEFINITION), 0, NODE(DECLARATION),
+                                              NUMBER(ALIGN)}};
 
 typedef struct FieldList {
     Decoder *decoder;
@@ -276,7 +324,8 @@ static void add_subrange_fields(FieldList *list, uint64_t version) {
 static void add_enumerator_fields(FieldList *list, uint64_t flags) {
     enum { IS_UNSIGNED = 2, HAS_WIDTH = 4 };
     uint64_t second = record_optional(list->record, 1);
-    uint64_t value = flags & HAS_WIDTH ? decode_signed(record_optional(list->record, 3)) : unrotate(second);
+    uint64_t value =
+        flags & HAS_WIDTH ? decode_signed(record_optional(list->record, 3)) : unrotate(second);
     if ((flags & (IS_UNSIGNED | HAS_WIDTH)) == HAS_WIDTH && second - 1 < 64)
         value = (uint64_t)sign_extend(value, (unsigned)second);
     add_number(list, LLVM_FIELD_VALUE, value);
@@ -317,9 +366,11 @@ static LlvmNode decode_specialized(Decoder *decoder, const MetadataScope *scope,
     FieldList list = {.decoder = decoder, .scope = scope, .record = record};
     for (uint32_t i = 0; i < COUNT_OF(format->operands) && i + 1 < record->count; i++) {
         unsigned form = format->operands[i] >> 8;
-        bool is_node = form == NODE(ALIGN) >> 8 || (form == SIZE(ALIGN) >> 8 && (flags & format->size_flag));
+        bool is_node =
+            form == NODE(ALIGN) >> 8 || (form == SIZE(ALIGN) >> 8 && (flags & format->size_flag));
         if (form)
-            (is_node ? add_node : add_number)(&list, format->operands[i] & 0xFF, record->operands[i + 1]);
+            (is_node ? add_node : add_number)(&list, format->operands[i] & 0xFF,
+                                              record->operands[i + 1]);
     }
     add_irregular_fields(&list, format, flags);
     return finish_fields(&list, format->kind);

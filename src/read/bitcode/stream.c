@@ -152,9 +152,9 @@ static void define_abbreviation(Cursor *cursor, Abbreviations *list) {
         scalars++;
     Encoding tail = scalars < count ? fields[scalars].encoding : LITERAL;
     Encoding last = fields[count - 1].encoding;
-    bool is_valid = tail == ARRAY_OF_NEXT
-                        ? count == scalars + 2 && (last == FIXED || last == VARIABLE || last == CHAR6)
-                        : count == scalars + (tail == BLOB);
+    bool is_valid = tail == ARRAY_OF_NEXT ? count == scalars + 2 &&
+                                                (last == FIXED || last == VARIABLE || last == CHAR6)
+                                          : count == scalars + (tail == BLOB);
     if (!is_valid || scalars == 0)
         stream_fault(bits.stream, bits.bit, "an abbreviation has a misplaced array or blob");
     abbreviation->scalar_count = scalars;

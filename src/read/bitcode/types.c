@@ -41,7 +41,8 @@ static TypeReference reference_at(TypeIndexer *indexer, uint32_t index) {
 /* The operands from `first` on. Those before it have been seen to be there. */
 static void write_members(TypeIndexer *indexer, WrittenType *type, uint32_t first) {
     type->count = indexer->record->count - first;
-    TypeReference *members = ALLOCATE_RAW(indexer->decoder->reader.arena, TypeReference, type->count);
+    TypeReference *members =
+        ALLOCATE_RAW(indexer->decoder->reader.arena, TypeReference, type->count);
     for (uint32_t i = 0; i < type->count; i++)
         members[i] = reference_at(indexer, first + i);
     type->members = members;
@@ -97,7 +98,8 @@ void index_types(Decoder *decoder, Extent extent) {
     TypeIndexer indexer = {decoder, &cursor.record, 0};
     while (stream_next_record(&cursor)) {
         if (cursor.record.code == TYPE_COUNT && record_optional(&cursor.record, 0) < 1024)
-            ARRAY_RESERVE(reader->arena, &reader->written_types, record_optional(&cursor.record, 0));
+            ARRAY_RESERVE(reader->arena, &reader->written_types,
+                          record_optional(&cursor.record, 0));
         if (cursor.record.code != TYPE_COUNT && cursor.record.code != TYPE_NAME)
             reader_write_type(reader, write_type(&indexer));
     }

@@ -92,7 +92,8 @@ static _Noreturn void fault_opcode(Parser *parser, BodyParser *state, Word word)
     if (word.class != WORD_UNSUPPORTED_OPCODE)
         fault_expected(parser, "an instruction");
     state->is_terminator = word.value;
-    builder_refuse(parser->builder, spelling_at(parser, parser->at), position_at(parser, parser->at));
+    builder_refuse(parser->builder, spelling_at(parser, parser->at),
+                   position_at(parser, parser->at));
 }
 
 /* `uselistorder T %v, {1, 0}` concerns only LLVM's own memory. */

@@ -48,7 +48,8 @@ static inline uint32_t word_length(const char *at) {
         Bytes bytes = load_bytes(at + length);
         Matches is_letter = (Bytes)((bytes | 0x20) - 'a') <= 'z' - 'a';
         Matches is_numeric = ((Bytes)(bytes - '-') <= '9' - '-') & (bytes != '/');
-        uint32_t others = match_bits(is_letter | is_numeric | (bytes == '_') | (bytes == '$')) ^ 0xFFFF;
+        uint32_t others =
+            match_bits(is_letter | is_numeric | (bytes == '_') | (bytes == '$')) ^ 0xFFFF;
         if (others)
             return length + (uint32_t)__builtin_ctz(others);
     }

@@ -71,7 +71,9 @@ static LlvmValue parse_aggregate(Parser *parser, LlvmType type) {
     const LlvmTypeInfo *info = reader_type(reader, type);
     bool is_struct = info->kind == LLVM_TYPE_STRUCT;
     bool is_angled = info->kind == LLVM_TYPE_VECTOR || info->is_packed;
-    if (*start != (is_angled ? '<' : is_struct ? '{' : '[') ||
+    if (*start != (is_angled   ? '<'
+                   : is_struct ? '{'
+                               : '[') ||
         !(is_struct || is_angled || info->kind == LLVM_TYPE_ARRAY))
         fault_wrong_form(parser, start, type);
     advance_to(parser, start + 1);
@@ -103,10 +105,11 @@ static LlvmValue parse_byte_string(Parser *parser, LlvmType type) {
                  reader_type_name(&parser->reader, type));
     if (bytes.length == 0)
         return constant_simple(parser->reader.context, LLVM_CONSTANT_ZERO, type, 0);
-    return constant_add(parser->reader.context, (LlvmConstant){.kind = LLVM_CONSTANT_DATA,
-                                                               .type = type,
-                                                               .count = bytes.length,
-                                                               .bytes = (const uint8_t *)bytes.data});
+    return constant_add(parser->reader.context,
+                        (LlvmConstant){.kind = LLVM_CONSTANT_DATA,
+                                       .type = type,
+                                       .count = bytes.length,
+                                       .bytes = (const uint8_t *)bytes.data});
 }
 
 static LlvmValue parse_splat(Parser *parser, LlvmType type, const char *start) {

@@ -154,9 +154,10 @@ static ALWAYS_INLINE void parse_load_or_store(Parser *parser, LlvmInstruction *a
 
 static uint8_t parse_atomic_operation(Parser *parser) {
     static const char names[LLVM_ATOMIC_COUNT][12] = {
-        "xchg", "add", "sub", "and", "nand", "or", "xor", "max", "min", "umax", "umin", "fadd",
-        "fsub", "fmax", "fmin", "uinc_wrap", "udec_wrap", "usub_cond", "usub_sat", "fmaximum",
-        "fminimum", "fmaximumnum", "fminimumnum",
+        "xchg",     "add",      "sub",      "and",         "nand",        "or",
+        "xor",      "max",      "min",      "umax",        "umin",        "fadd",
+        "fsub",     "fmax",     "fmin",     "uinc_wrap",   "udec_wrap",   "usub_cond",
+        "usub_sat", "fmaximum", "fminimum", "fmaximumnum", "fminimumnum",
     };
     String name = {parser->at, word_length(parser->at)};
     for (size_t operation = 0; operation < COUNT_OF(names); operation++) {
@@ -192,7 +193,8 @@ static void parse_alloca(Parser *parser, LlvmInstruction *alloca) {
         if (accept_word(parser, "align"))
             alloca->alignment_log2 = (uint8_t)trailing_zeros(parse_alignment(parser));
         else if (is_at_word(parser, "addrspace"))
-            alloca->type = reader_pointer_type(reader, parse_address_space(parser), alloca->position);
+            alloca->type =
+                reader_pointer_type(reader, parse_address_space(parser), alloca->position);
         else if (reader->operands.count == 0)
             push_typed_value(parser);
         else
@@ -389,7 +391,8 @@ static uint32_t parse_call(Parser *parser, LlvmInstruction *instruction) {
     do
         instruction->flags |= parse_flags(parser, LLVM_OP_CALL);
     while (may_be_keyword(parser) && accept_result_attribute(parser, &attributes.result, &traits));
-    LlvmType pointer = reader_pointer_type(reader, parse_address_space(parser), instruction->position);
+    LlvmType pointer =
+        reader_pointer_type(reader, parse_address_space(parser), instruction->position);
     LlvmCall call = {.type = parse_type(parser), .attributes = &NO_ATTRIBUTES};
     LlvmType callee_type = push_callee(parser, pointer);
 

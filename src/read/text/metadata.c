@@ -28,12 +28,52 @@ static const char NODE_NAMES[][32] = {
 
 /* In the order of LlvmField, which is alphabetical. */
 static const char FIELD_NAMES[][20] = {
-    "align", "arg", "baseType", "column", "count", "declaration", "directory", "discriminator",
-    "dwarfAddressSpace", "elements", "emissionKind", "encoding", "entity", "enums", "expr",
-    "extraData", "file", "filename", "flags", "globals", "identifier", "imports", "inlinedAt",
-    "isDefinition", "isLocal", "isOptimized", "isUnsigned", "language", "line", "linkageName",
-    "lowerBound", "name", "offset", "producer", "retainedNodes", "retainedTypes", "scope",
-    "scopeLine", "size", "tag", "templateParams", "type", "types", "unit", "upperBound", "value",
+    "align",
+    "arg",
+    "baseType",
+    "column",
+    "count",
+    "declaration",
+    "directory",
+    "discriminator",
+    "dwarfAddressSpace",
+    "elements",
+    "emissionKind",
+    "encoding",
+    "entity",
+    "enums",
+    "expr",
+    "extraData",
+    "file",
+    "filename",
+    "flags",
+    "globals",
+    "identifier",
+    "imports",
+    "inlinedAt",
+    "isDefinition",
+    "isLocal",
+    "isOptimized",
+    "isUnsigned",
+    "language",
+    "line",
+    "linkageName",
+    "lowerBound",
+    "name",
+    "offset",
+    "producer",
+    "retainedNodes",
+    "retainedTypes",
+    "scope",
+    "scopeLine",
+    "size",
+    "tag",
+    "templateParams",
+    "type",
+    "types",
+    "unit",
+    "upperBound",
+    "value",
     "var",
 };
 
@@ -125,10 +165,10 @@ static LlvmNode parse_operations(Parser *parser) {
         } while (accept(parser, ','));
     }
     uint32_t count = parser->numbers.count;
-    return (LlvmNode){
-        .kind = LLVM_NODE_EXPRESSION,
-        .count = count,
-        .numbers = arena_copy(parser->reader.arena, parser->numbers.items, count * sizeof(uint64_t))};
+    return (LlvmNode){.kind = LLVM_NODE_EXPRESSION,
+                      .count = count,
+                      .numbers = arena_copy(parser->reader.arena, parser->numbers.items,
+                                            count * sizeof(uint64_t))};
 }
 
 static LlvmNode parse_specialized(Parser *parser) {

@@ -90,8 +90,10 @@ typedef struct Format {
     int exponent_bits;
 } Format;
 
-static const Format FORMATS[] = {
-    [LLVM_HALF] = {10, 5}, [LLVM_BFLOAT] = {7, 8}, [LLVM_FLOAT] = {23, 8}, [LLVM_DOUBLE] = {52, 11}};
+static const Format FORMATS[] = {[LLVM_HALF] = {10, 5},
+                                 [LLVM_BFLOAT] = {7, 8},
+                                 [LLVM_FLOAT] = {23, 8},
+                                 [LLVM_DOUBLE] = {52, 11}};
 
 /* significand * 2^exponent, and a little more if `is_inexact`. */
 typedef struct Magnitude {
@@ -191,7 +193,8 @@ static Magnitude to_binary(Decimal *number) {
     result.is_inexact = number->is_inexact;
     for (uint32_t i = number->count; i-- > 0;) {
         unsigned taken = min_u32(32, leading_zeros(result.significand));
-        result.significand = result.significand << taken | (uint64_t)number->limbs[i] >> (32 - taken);
+        result.significand =
+            result.significand << taken | (uint64_t)number->limbs[i] >> (32 - taken);
         result.is_inexact |= (number->limbs[i] & low_mask(32 - taken)) != 0;
         result.exponent += 32 - taken;
     }
@@ -327,12 +330,14 @@ static uint64_t parse_float(Parser *parser, LlvmType type, int width) {
     }
     Magnitude number;
     bool is_hex = memcmp(digits, "0x", 2) == 0;
-    const char *end = is_hex ? scan_hexadecimal(digits + 2, &number) : scan_decimal(digits, &number);
+    const char *end =
+        is_hex ? scan_hexadecimal(digits + 2, &number) : scan_decimal(digits, &number);
     if (!end && is_hex && digits == start && hex_digit(digits[2]) < 16)
         return parse_as_double(parser, type);
     if (!end || !is_digit(*digits) || is_word_character(*end)) {
         Reader *reader = &parser->reader;
-        FAULT_AT(parser, start, "expected a constant of the type '%s', such as 1.0, but found '%.*s'",
+        FAULT_AT(parser, start,
+                 "expected a constant of the type '%s', such as 1.0, but found '%.*s'",
                  reader_type_name(reader, type), STRING_ARGUMENTS(spelling_at(parser, start)));
     }
     uint64_t bits = round_to(format, &number);

@@ -31,8 +31,8 @@ typedef struct NameMap {
 
 /* Where the index found a global. It parallels the reader's `globals`. */
 typedef struct TextGlobal {
-    const char *start; /* of a function, `define` or `declare`; else the name */
-    const char *end;   /* of a function, its header's; else where the next entity starts */
+    const char *start;    /* of a function, `define` or `declare`; else the name */
+    const char *end;      /* of a function, its header's; else where the next entity starts */
     const char *body_end; /* the closing brace; null if there is no body */
     const char *initializer;
     const char *initializer_end;
@@ -40,7 +40,7 @@ typedef struct TextGlobal {
 } TextGlobal;
 
 typedef struct AttributeGroup {
-    const char *start; /* its opening brace */
+    const char *start;            /* its opening brace */
     const FunctionTraits *traits; /* null until it has been read */
     uint8_t progress;
 } AttributeGroup;
@@ -58,7 +58,7 @@ typedef struct Parser {
     NameMap nodes;
     NameMap group_numbers; /* to one more than an index of `groups` */
     ARRAY(AttributeGroup) groups;
-    NameMap comdats;   /* to a ComdatKind */
+    NameMap comdats; /* to a ComdatKind */
     ARRAY(char) assembly;
     bool has_lost_names; /* a fault made the index skip something, perhaps a definition */
 

@@ -74,7 +74,8 @@ static void reset_builder(Builder *builder) {
     builder->block = 0;
     append_instruction(builder, (Instruction){.opcode = OP_UNDEFINED});
     ARRAY_PUSH(arena, &body->edges, (Edge){0});
-    ARRAY_PUSH(arena, &body->pool, 0); /* so that an empty list never points at null */
+    ARRAY_PUSH(arena, &body->pool, 0);             /* so that an empty list never points at null */
+    ARRAY_RESERVE(arena, &builder->parameters, 1); /* likewise */
     builder_label(builder);
 }
 

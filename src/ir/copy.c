@@ -29,8 +29,7 @@ void count_uses_into(const Program *program, const Body *body, uint32_t *uses) {
             continue;
         for (uint32_t edge = block_at(body, instruction->operands[1])->incoming; edge;
              edge = edge_at(body, edge)->next) {
-            Value argument =
-                body->pool.items[edge_at(body, edge)->arguments + instruction->operands[0]];
+            Value argument = incoming_argument(body, edge, instruction);
             if (uses[argument]++ == 0)
                 work[count++] = argument;
         }
@@ -137,9 +136,8 @@ static ValueList copy_list(Copier *copier, ValueList list) {
     return (ValueList){copies, list.count};
 }
 
-static void copy_with_lists(Copier *copier, Value value) {
+void copy_with_lists(Copier *copier, Value value, Instruction instruction) {
     const Body *from = copier->from;
-    Instruction instruction = *instruction_at(from, value);
     ValueList operands = {0};
     if (instruction.opcode == OP_LOAD_VECTOR)
         instruction = copy_operands(copier, value);
@@ -159,7 +157,7 @@ static void copy_with_lists(Copier *copier, Value value) {
 void copy_instruction(Copier *copier, Value value) {
     Opcode opcode = instruction_at(copier->from, value)->opcode;
     if (opcode >= OP_LOAD_VECTOR)
-        copy_with_lists(copier, value);
+        copy_with_lists(copier, value, *instruction_at(copier->from, value));
     else if (opcode != OP_RESULT)
         copier->map[value] = build(copier->builder, copy_operands(copier, value));
 }

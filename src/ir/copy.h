@@ -19,16 +19,18 @@ typedef struct Copier Copier;
  * returns false to have it copied. It may leave the builder in a later block. */
 typedef bool Rewrite(Copier *copier, Value value);
 
+/* Adds to the copier's `arguments` what an edge passes after its target's own parameters. */
+typedef void ExtendEdge(Copier *copier, const Edge *edge);
+
 struct Copier {
     Builder *builder;
     const Body *from;
-    const uint32_t *uses; /* how many live uses each value has; zero only if it is dead */
-    Value *map;           /* the new value of each old one */
-    Label *labels;        /* where edges into each old block lead; made on first use */
-    Rewrite *rewrite;     /* may be null */
-    void *context;        /* the pass's own */
-    /* If set, adds to `arguments` what an edge passes after the target's own parameters. */
-    void (*extend_edge)(Copier *copier, const Edge *edge);
+    const uint32_t *uses;         /* how many live uses each value has; zero only if it is dead */
+    Value *map;                   /* the new value of each old one */
+    Label *labels;                /* where edges into each old block lead; made on first use */
+    Rewrite *rewrite;             /* may be null */
+    void *context;                /* the pass's own */
+    ExtendEdge *extend_edge;      /* may be null */
     IdArray arguments;            /* a stack of the lists that are being put together */
     uint32_t own_parameter_count; /* how many of the builder's parameters the old block took */
     /* The rest is the copier's own. */
@@ -67,6 +69,9 @@ Instruction copy_operands(Copier *copier, Value value);
 
 /* Copies one instruction that is no parameter and no terminator, bypassing `rewrite`. */
 void copy_instruction(Copier *copier, Value value);
+
+/* The same for one with a list or several results, given as the pass has altered it. */
+void copy_with_lists(Copier *copier, Value value, Instruction instruction);
 
 Label copier_label(Copier *copier, BlockId block);
 

@@ -100,6 +100,12 @@ static inline ValueList edge_arguments(const Body *body, const Edge *edge) {
                        block_at(body, edge->target)->parameter_count};
 }
 
+/* What an edge into a parameter's block passes to it. */
+static inline Value incoming_argument(const Body *body, uint32_t edge,
+                                      const Instruction *parameter) {
+    return body->pool.items[edge_at(body, edge)->arguments + parameter->operands[0]];
+}
+
 /* The operands that are values; a terminator's edges have further ones. */
 static inline ValueList operands_of(const Body *body, const Instruction *instruction) {
     uint32_t count = opcode_info[instruction->opcode].operand_count;
@@ -142,6 +148,11 @@ static inline bool is_loop_header(const Body *body, BlockId block) {
     return loop && loop_at(body, loop)->header == block;
 }
 
+/* The loop whose header a block is, or zero. */
+static inline LoopId loop_headed_by(const Body *body, BlockId block) {
+    return is_loop_header(body, block) ? block_at(body, block)->loop : 0;
+}
+
 static inline const Edge *loop_back_edge(const Body *body, const Loop *loop) {
     return edge_at(body, block_at(body, loop->header)->incoming);
 }
@@ -155,7 +166,7 @@ static inline LoopId loop_entered_from(const Body *body, BlockId block) {
     if (terminator_of(body, block)->opcode != OP_JUMP)
         return 0;
     BlockId target = successor_edge(body, block, 0)->target;
-    return target > block && is_loop_header(body, target) ? block_at(body, target)->loop : 0;
+    return target > block ? loop_headed_by(body, target) : 0;
 }
 
 /* The type that a load, a store or an atomic operation moves. */

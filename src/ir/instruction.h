@@ -250,7 +250,8 @@ typedef struct Access {
     unsigned operation : 4;    /* an AtomicOperation */
     unsigned source_space : 3; /* of a copy's source */
     unsigned source_alignment_log2 : 3;
-    unsigned unused : 4; /* zero, so that accesses can be compared as words */
+    unsigned whole_log2 : 3; /* the input reads the whole aligned unit of this size around it */
+    unsigned unused : 1;     /* zero, so that accesses can be compared as words */
 } Access;
 
 static inline unsigned alignment_log2_of(uint64_t alignment) {
@@ -265,6 +266,18 @@ static inline Access access_in(Space space, uint64_t alignment) {
 static inline Access access_moved(Access access, int64_t distance) {
     access.skew = (access.skew + (uint64_t)distance) & low_mask(access.alignment_log2);
     return access;
+}
+
+/* The piece at `offset` of a read of `size` bytes. Should some of its neighbours go unused, the
+ * vectorizer may still load them with it. */
+static inline Access piece_of_read(Access read, uint32_t offset, uint32_t size) {
+    Access piece = access_moved(read, offset);
+    for (unsigned log2 = 1; log2 <= piece.alignment_log2; log2++) {
+        uint32_t into_unit = piece.skew & low_mask(log2);
+        if (into_unit <= offset && offset - into_unit + (1U << log2) <= size)
+            piece.whole_log2 = log2;
+    }
+    return piece;
 }
 
 /* The two sides of a copy, each as a load or a store would describe it. */

@@ -66,6 +66,9 @@ typedef struct Template {
     String name;     /* the intrinsic's, for messages; empty for inline assembly */
     uint8_t effects; /* with none, it may be merged, removed or run early */
     uint8_t cost;    /* roughly, in machine instructions */
+    /* If the first input is a generic address that may as well be a global or shared one: where in
+     * the text the space would be named. */
+    uint8_t space_position;
     Requirement requirement;
 } Template;
 

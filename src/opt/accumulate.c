@@ -155,11 +155,11 @@ bool accumulate_in_registers(Work *work) {
     const Body *body = work->body;
     if (body->loops.count == 1)
         return false;
-    Accumulation state = {.work = work, .summaries = summarize_loops(work)};
+    Accumulation state = {.work = work, .blocks = find_value_blocks(work->scratch, body)};
+    state.summaries = summarize_loops(work, state.blocks);
     if (!(state.summaries[0].effects & EFFECT_WRITES))
         return false;
     state.aliases = find_aliases(work);
-    state.blocks = find_value_blocks(work->scratch, body);
     state.accumulator_of = ALLOCATE(work->scratch, uint32_t, body->instructions.count);
     state.first_of_loop = ALLOCATE(work->scratch, uint32_t, body->loops.count);
     ARRAY_PUSH(work->scratch, &state.accumulators, (Accumulator){0});

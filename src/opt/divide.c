@@ -119,7 +119,8 @@ static Division divide_in_32_bits(Builder *builder, Value x, Value y, bool is_si
     return narrow;
 }
 
-static Division divide_with_bypass(Builder *builder, Value x, Value y, bool is_signed) {
+static Division divide_with_bypass(Builder *builder, Value x, Value y, bool is_signed,
+                                   bool needs_quotient) {
     Label sides[2] = {builder_label(builder), builder_label(builder)};
     Label done = builder_label(builder);
     Value high = build_unary(builder, OP_HIGH, TYPE_I32, build_binary(builder, OP_OR, x, y));
@@ -130,6 +131,13 @@ static Division divide_with_bypass(Builder *builder, Value x, Value y, bool is_s
             continue;
         Division division = side ? divide_directly(builder, x, y, is_signed)
                                  : divide_in_32_bits(builder, x, y, false);
+        if (!needs_quotient) {
+            Type type = side ? TYPE_I64 : TYPE_I32;
+            Value dividend = build_resize(builder, type, x, false);
+            Value remainder = build_binary(builder, side && is_signed ? OP_SREM : OP_UREM, dividend,
+                                           build_resize(builder, type, y, false));
+            division.remainder = build_resize(builder, TYPE_I64, remainder, false);
+        }
         build_jump(builder, destination(done, (Value[]){division.quotient, division.remainder}, 2));
     }
     builder_enter(builder, done);
@@ -152,7 +160,8 @@ static Division divide_wide(Copier *copier, const Instruction *old, Value x, Val
     uint32_t *id = integer_map_slot(divider->work->scratch, &divider->done_ids, key_of(old));
     if (!*id || !builder_can_use(builder, divider->done.items[*id - 1].quotient) ||
         !builder_can_use(builder, divider->done.items[*id - 1].remainder)) {
-        Division division = divide_with_bypass(builder, x, y, is_signed);
+        Division division = divide_with_bypass(
+            builder, x, y, is_signed, integer_map_get(&divider->has_quotient, key_of(old)));
         ARRAY_PUSH(divider->work->scratch, &divider->done, division);
         *id = divider->done.count;
     }

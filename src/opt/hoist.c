@@ -66,9 +66,10 @@ bool hoist_invariants(Work *work) {
     const Body *body = work->body;
     if (body->loops.count == 1)
         return false;
+    BlockId *blocks = find_value_blocks(work->scratch, body);
     Hoister hoister = {.work = work,
-                       .summaries = summarize_loops(work),
-                       .blocks = find_value_blocks(work->scratch, body),
+                       .summaries = summarize_loops(work, blocks),
+                       .blocks = blocks,
                        .aliases = find_aliases(work)};
     bool has_work = false;
     for (BlockId id = 1; id < body->blocks.count; id++) {

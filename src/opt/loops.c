@@ -14,20 +14,42 @@ static bool is_in_slot(const Body *body, const Instruction *address) {
     return address->opcode == OP_SLOT;
 }
 
-static void summarize_block(const Work *work, const Block *block, LoopSummary *summary) {
+/* Whether a value of a loop is a counter, or cheap arithmetic on counters and on what the loop does
+ * not change. Copies of it fold into constants and offsets. */
+static bool is_index(const Body *body, const BlockId *blocks, const bool *indexes, Value value) {
+    const Loop *loop = loop_at(body, block_at(body, blocks[value])->loop);
+    const Instruction *instruction = instruction_at(body, value);
+    if (instruction->opcode == OP_PARAMETER)
+        return counter_step(body, blocks, loop, value);
+    if (!is_arithmetic(instruction) || !type_is_integer(instruction->type) ||
+        opcode_info[instruction->opcode].cost > 1)
+        return false;
+    ValueList operands = operands_of(body, instruction);
+    for (uint32_t i = 0; i < operands.count; i++)
+        if (!indexes[operands.items[i]] && loop_contains(loop, blocks[operands.items[i]]))
+            return false;
+    return true;
+}
+
+static void summarize_block(const Work *work, const BlockId *blocks, bool *indexes,
+                            const Block *block, LoopSummary *summary) {
     const Body *body = work->body;
+    uint32_t index_cost = 0;
     for (Value value = block->first; value < block->end; value++) {
         const Instruction *instruction = instruction_at(body, value);
-        if (!work->uses[value])
+        if (!work->uses[value] || is_floating(instruction))
             continue;
-        summary->cost += instruction_cost(work->program, instruction);
-        summary->load_count += instruction->opcode == OP_LOAD;
+        indexes[value] = is_index(body, blocks, indexes, value);
+        bool will_be_fused = instruction->opcode == OP_FMUL && instruction->flags & FLAG_CONTRACT;
+        uint32_t cost = instruction_cost(work->program, instruction);
+        *(indexes[value] || will_be_fused ? &index_cost : &summary->cost) += cost;
         summary->has_call |= instruction->opcode == OP_CALL;
         if (!is_terminator(instruction))
             summary->effects |= instruction_effects(work->program, body, instruction);
         if (instruction->opcode == OP_OFFSET && body->slots.count)
             summary->indexes_slot |= is_in_slot(body, instruction);
     }
+    summary->cost += (index_cost + 3) / 4;
 }
 
 static void note_exits(const Body *body, BlockId id, LoopSummary *summaries) {
@@ -44,15 +66,16 @@ static void note_exits(const Body *body, BlockId id, LoopSummary *summaries) {
     }
 }
 
-LoopSummary *summarize_loops(const Work *work) {
+LoopSummary *summarize_loops(const Work *work, const BlockId *blocks) {
     const Body *body = work->body;
+    bool *indexes = ALLOCATE(work->scratch, bool, body->instructions.count);
     LoopSummary *summaries = ALLOCATE(work->scratch, LoopSummary, body->loops.count);
     for (LoopId loop = 1; loop < body->loops.count; loop++)
         summaries[loop].last_certain = loop_at(body, loop)->latch;
     for (BlockId id = 1; id < body->blocks.count; id++) {
         const Block *block = block_at(body, id);
         if (block->loop) {
-            summarize_block(work, block, &summaries[block->loop]);
+            summarize_block(work, blocks, indexes, block, &summaries[block->loop]);
             note_exits(body, id, summaries);
         }
     }
@@ -60,7 +83,6 @@ LoopSummary *summarize_loops(const Work *work) {
         const LoopSummary *inner = &summaries[loop];
         LoopSummary *outer = &summaries[loop_at(body, loop)->parent];
         outer->cost += inner->cost;
-        outer->load_count += inner->load_count;
         outer->effects |= inner->effects;
         outer->indexes_slot |= inner->indexes_slot;
         outer->has_call |= inner->has_call;

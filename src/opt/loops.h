@@ -5,9 +5,8 @@
 #include "opt/passes.h"
 
 typedef struct LoopSummary {
-    uint32_t cost;       /* of its live instructions, inner loops' included */
+    uint32_t cost;       /* of an iteration once it is unrolled, inner loops' included */
     uint32_t exit_count; /* edges that leave it */
-    uint32_t load_count;
     unsigned effects;
     bool indexes_slot; /* it computes an address in a stack slot */
     bool has_call;
@@ -16,8 +15,8 @@ typedef struct LoopSummary {
     BlockId last_certain;
 } LoopSummary;
 
-/* By LoopId. */
-LoopSummary *summarize_loops(const Work *work);
+/* By LoopId. `blocks` is from find_value_blocks, here and below. */
+LoopSummary *summarize_loops(const Work *work, const BlockId *blocks);
 
 static inline bool runs_in_every_iteration(const Body *body, const LoopSummary *summary,
                                            BlockId block) {
@@ -39,7 +38,7 @@ static inline Value next_value(const Body *body, const Loop *loop, Value paramet
 }
 
 /* What each iteration adds to a value that is a parameter of the header, if that is one amount from
- * outside the loop; else zero. `blocks` is from find_value_blocks. */
+ * outside the loop; else zero. */
 Value counter_step(const Body *body, const BlockId *blocks, const Loop *loop, Value value);
 
 /* Copies one iteration, with the header's live parameters bound to `arguments`, all but the latch's

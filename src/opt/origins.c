@@ -77,8 +77,7 @@ static Origin origin_of_parameter(const Body *body, const Origin *of,
     Origin origin = {0};
     for (uint32_t edge = block_at(body, parameter->operands[1])->incoming; edge;
          edge = edge_at(body, edge)->next)
-        origin = meet(origin,
-                      of[edge_arguments(body, edge_at(body, edge)).items[parameter->operands[0]]]);
+        origin = meet(origin, of[incoming_argument(body, edge, parameter)]);
     return origin;
 }
 
@@ -169,8 +168,7 @@ static void find_escapes(const Work *work, Origins *origins) {
             continue;
         for (uint32_t edge = block_at(body, instruction->operands[1])->incoming; edge;
              edge = edge_at(body, edge)->next) {
-            Value argument =
-                edge_arguments(body, edge_at(body, edge)).items[instruction->operands[0]];
+            Value argument = incoming_argument(body, edge, instruction);
             origins->objects.items[origins->of[argument].object].escapes = true;
         }
     }

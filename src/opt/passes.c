@@ -38,3 +38,19 @@ bool rewrite_body(Work *work, Rewrite *rewrite, void *context) {
     finish_copy(work, &copier);
     return true;
 }
+
+bool rewrite_with_parameters(Work *work, Rewrite *rewrite, ExtendEdge *extend_edge,
+                             Receive *receive, void *context) {
+    Copier copier;
+    start_copy(work, &copier, rewrite, context);
+    copier.extend_edge = extend_edge;
+    for (BlockId id = 0; id < work->body->blocks.count; id++) {
+        if (!copy_block_entry(&copier, id))
+            continue;
+        receive(&copier, id, work->builder->parameters.items + copier.own_parameter_count);
+        copy_block_instructions(&copier, id);
+        copy_terminator(&copier, id);
+    }
+    finish_copy(work, &copier);
+    return true;
+}

@@ -27,7 +27,8 @@ Pass inline_small_calls, inline_calls, forward_read_only_copies, split_selected_
     promote_slots, simplify_flow, convert_branches, unroll_fully, rotate_loops,
     expand_block_operations, infer_spaces, reassociate_addresses, forward_memory, hoist_invariants,
     accumulate_in_registers, reduce_strength, unroll_partially, expand_divisions,
-    contract_multiply_adds, split_misaligned_accesses, vectorize_accesses, sink_instructions;
+    widen_narrow_integers, contract_multiply_adds, split_misaligned_accesses, vectorize_accesses,
+    sink_instructions;
 
 /* Turns to another function. */
 void select_function(Work *work, SymbolId symbol);
@@ -43,6 +44,12 @@ void finish_copy(Work *work, const Copier *copier);
 
 /* Both of the above, around a copy of all blocks. Returns true, for the pass to return. */
 bool rewrite_body(Work *work, Rewrite *rewrite, void *context);
+
+/* The same for a pass that gives blocks further parameters. On entering each block, the entry too,
+ * `receive` is told what `extend_edge` passed there. */
+typedef void Receive(Copier *copier, BlockId block, const Value *values);
+bool rewrite_with_parameters(Work *work, Rewrite *rewrite, ExtendEdge *extend_edge,
+                             Receive *receive, void *context);
 
 /* Whether any live instruction is of a kind. */
 static inline bool body_has(const Work *work,

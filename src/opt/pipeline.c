@@ -21,6 +21,7 @@ typedef enum PassId {
     IF_CONVERT,
     UNROLL,
     BLOCK_OPERATIONS,
+    WIDEN,
     ROTATE,
     SPACES,
     ADDRESSES,
@@ -55,6 +56,7 @@ static const PassInfo passes[PASS_COUNT] = {
     [IF_CONVERT] = {"if-convert", convert_branches, 1, false},
     [UNROLL] = {"unroll", unroll_fully, 2, false},
     [BLOCK_OPERATIONS] = {"block-operations", expand_block_operations, 0, true},
+    [WIDEN] = {"widen", widen_narrow_integers, 2, false},
     [ROTATE] = {"rotate", rotate_loops, 2, false},
     [SPACES] = {"spaces", infer_spaces, 1, false},
     [ADDRESSES] = {"addresses", reassociate_addresses, 2, false},
@@ -154,6 +156,7 @@ static void optimize_for_machine(Work *work) {
     run(work, BLOCK_OPERATIONS);
     if (run(work, IF_CONVERT))
         run(work, IF_CONVERT);
+    run(work, WIDEN);
     if (run(work, ROTATE))
         run(work, SIMPLIFY);
     optimize_memory(work);

@@ -95,8 +95,9 @@ static Value written_value(Copier *copier, const Instruction *instruction, int32
                                                 : extract_part(builder, source, offset, type);
     if (instruction->opcode == OP_MEMSET)
         return repeat_byte(builder, source, type);
+    uint32_t size = instruction_at(copier->from, instruction->operands[2])->operands[0];
     return build_load(builder, type, source, offset,
-                      access_moved(source_access(instruction->access), offset));
+                      piece_of_read(source_access(instruction->access), (uint32_t)offset, size));
 }
 
 static bool rewrite_access(Copier *copier, Value value) {
@@ -139,13 +140,12 @@ static void pass_variables(Copier *copier, const Edge *edge) {
                        value_of(promoter, passed[merge - first], plan->merged[merge]));
 }
 
-static void receive_variables(Promoter *promoter, const Copier *copier, BlockId block) {
+static void receive_variables(Copier *copier, BlockId block, const Value *values) {
+    Promoter *promoter = copier->context;
     const SsaPlan *plan = &promoter->plan;
-    uint32_t next = copier->own_parameter_count;
     for (uint32_t merge = plan->first_merge[block]; merge < plan->first_merge[block + 1]; merge++)
         if (plan->is_needed[plan->event_count + merge])
-            promoter->values[plan->event_count + merge] =
-                builder_parameter(copier->builder, next++);
+            promoter->values[plan->event_count + merge] = *values++;
     promoter->next_event = plan->first_event[block];
 }
 
@@ -158,16 +158,6 @@ bool promote_slots(Work *work) {
     plan_ssa(work->scratch, work->body, &promoter.plan);
     promoter.values = ALLOCATE_RAW(
         work->scratch, Value, promoter.plan.event_count + promoter.plan.first_merge[block_count]);
-    Copier copier;
-    start_copy(work, &copier, rewrite_access, &promoter);
-    copier.extend_edge = pass_variables;
-    for (BlockId block = 0; block < block_count; block++) {
-        if (!copy_block_entry(&copier, block))
-            continue;
-        receive_variables(&promoter, &copier, block);
-        copy_block_instructions(&copier, block);
-        copy_terminator(&copier, block);
-    }
-    finish_copy(work, &copier);
-    return true;
+    return rewrite_with_parameters(work, rewrite_access, pass_variables, receive_variables,
+                                   &promoter);
 }

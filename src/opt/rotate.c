@@ -4,19 +4,35 @@
 
 enum { HEADER_COST_LIMIT = 16 };
 
+/* Whether an instruction of a header uses a value that the header makes anew in each iteration. */
+static bool varies(const Body *body, const Block *header, const bool *varying, Value value) {
+    const Instruction *instruction = instruction_at(body, value);
+    if (!is_arithmetic(instruction))
+        return !is_floating(instruction);
+    ValueList operands = operands_of(body, instruction);
+    for (uint32_t i = 0; i < operands.count; i++)
+        if (operands.items[i] - header->first < value - header->first &&
+            varying[operands.items[i] - header->first])
+            return true;
+    return false;
+}
+
+/* What does not vary is not copied, since the first test leaves it at hand. */
 static bool can_rotate(const Work *work, const Loop *loop) {
     const Body *body = work->body;
     if (exit_side(body, loop, loop->header) < 0 ||
         terminator_of(body, loop->latch)->opcode != OP_JUMP)
         return false;
     const Block *header = block_at(body, loop->header);
+    bool *varying = ALLOCATE(work->scratch, bool, header->end - header->first);
     uint32_t cost = 0;
     for (Value value = header->first; value < header->end - 1; value++) {
         const Instruction *instruction = instruction_at(body, value);
-        if (!work->uses[value])
+        if (!work->uses[value] || !varies(body, header, varying, value))
             continue;
         if (instruction_effects(work->program, body, instruction) & ~(unsigned)EFFECT_READS)
             return false;
+        varying[value - header->first] = true;
         cost += instruction_cost(work->program, instruction);
     }
     return cost <= HEADER_COST_LIMIT;

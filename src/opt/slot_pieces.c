@@ -92,8 +92,7 @@ static void classify_slots(const Work *work, uint8_t *states) {
         }
         for (uint32_t edge = block_at(body, instruction->operands[1])->incoming; edge;
              edge = edge_at(body, edge)->next) {
-            SlotAddress address = slot_address(
-                body, edge_arguments(body, edge_at(body, edge)).items[instruction->operands[0]]);
+            SlotAddress address = slot_address(body, incoming_argument(body, edge, instruction));
             if (address.is_slot)
                 states[address.slot] = ESCAPED;
         }

@@ -58,12 +58,12 @@ static void pass_twins(Copier *copier, const Edge *edge) {
     }
 }
 
-static void receive_twins(const Copier *copier, const Block *block) {
+static void receive_twins(Copier *copier, BlockId id, const Value *twins) {
     const Spaces *spaces = copier->context;
-    uint32_t next = copier->own_parameter_count;
-    for (Value value = block->first; value < block->first + block->parameter_count; value++)
+    const Block *block = block_at(copier->from, id);
+    for (Value value = block->first; id && value < block->first + block->parameter_count; value++)
         if (copier->uses[value] && twin_space(spaces, value) != SPACE_GENERIC)
-            spaces->twins[value] = builder_parameter(copier->builder, next++);
+            spaces->twins[value] = *twins++;
 }
 
 /* Read-only memory --------------------------------------------------------------------------- */
@@ -144,10 +144,51 @@ static bool rewrite_comparison(Copier *copier, Value value) {
     return true;
 }
 
+/* The space that a `wmma` load or store could name for its first input, or SPACE_GENERIC. */
+static Space matrix_space(const Spaces *spaces, const Instruction *instruction) {
+    if (instruction->opcode != OP_ASSEMBLY ||
+        !template_at(spaces->work->program, instruction->operands[2])->space_position)
+        return SPACE_GENERIC;
+    Space space = spaces->origins.of[operands_of(spaces->work->body, instruction).items[0]].space;
+    return space == SPACE_GLOBAL || space == SPACE_SHARED ? space : SPACE_GENERIC;
+}
+
+static TemplateId template_in_space(const Work *work, TemplateId id, Space space) {
+    Template template = *template_at(work->program, id);
+    String name = string_of(space_name(space));
+    uint32_t position = template.space_position;
+    char *text = arena_allocate(work->scratch, template.text.length + 1 + name.length);
+    memcpy(text, template.text.data, position + 1); /* up to and including a dot */
+    memcpy(text + position + 1, name.data, name.length);
+    memcpy(text + position + 1 + name.length, template.text.data + position,
+           template.text.length - position);
+    template.text = (String){text, template.text.length + 1 + name.length};
+    template.space_position = 0;
+    return program_intern_template(work->program, &template);
+}
+
+static bool rewrite_matrix_access(Copier *copier, Value value) {
+    const Spaces *spaces = copier->context;
+    Instruction access = *instruction_at(copier->from, value);
+    Space space = matrix_space(spaces, &access);
+    if (space == SPACE_GENERIC)
+        return false;
+    Value address = operands_of(copier->from, &access).items[0];
+    Value generic = copy_value(copier, address);
+    if (space != SPACE_GLOBAL)
+        copier->map[address] = twin_of(copier, address, space);
+    access.operands[2] = template_in_space(spaces->work, access.operands[2], space);
+    copy_with_lists(copier, value, access);
+    copier->map[address] = generic;
+    return true;
+}
+
 static bool rewrite_instruction(Copier *copier, Value value) {
     const Instruction *instruction = instruction_at(copier->from, value);
     if (has_one_address(instruction))
         return rewrite_access(copier, value);
+    if (instruction->opcode == OP_ASSEMBLY)
+        return rewrite_matrix_access(copier, value);
     if (instruction->opcode == OP_COMPARE)
         return rewrite_comparison(copier, value);
     if (instruction->opcode == OP_FROM_GENERIC) {
@@ -167,7 +208,7 @@ static bool finds_anything(const Spaces *spaces) {
         const Instruction *instruction = instruction_at(work->body, value);
         if (!work->uses[value])
             continue;
-        if (instruction->opcode == OP_FROM_GENERIC)
+        if (instruction->opcode == OP_FROM_GENERIC || matrix_space(spaces, instruction))
             return true;
         if (!has_one_address(instruction))
             continue;
@@ -186,17 +227,5 @@ bool infer_spaces(Work *work) {
     if (!finds_anything(&spaces))
         return false;
     spaces.twins = ALLOCATE(work->scratch, Value, body->instructions.count);
-    Copier copier;
-    start_copy(work, &copier, rewrite_instruction, &spaces);
-    copier.extend_edge = pass_twins;
-    for (BlockId id = 0; id < body->blocks.count; id++) {
-        if (!copy_block_entry(&copier, id))
-            continue;
-        if (id)
-            receive_twins(&copier, block_at(body, id));
-        copy_block_instructions(&copier, id);
-        copy_terminator(&copier, id);
-    }
-    finish_copy(work, &copier);
-    return true;
+    return rewrite_with_parameters(work, rewrite_instruction, pass_twins, receive_twins, &spaces);
 }

@@ -118,8 +118,7 @@ static Value build_start(Copier *copier, const Loop *loop, Pointer *pointer) {
 
 static void pass_pointers(Copier *copier, const Edge *edge) {
     Reducer *reducer = copier->context;
-    LoopId id =
-        is_loop_header(copier->from, edge->target) ? block_at(copier->from, edge->target)->loop : 0;
+    LoopId id = loop_headed_by(copier->from, edge->target);
     for (uint32_t i = reducer->first_of_loop[id]; i; i = reducer->pointers.items[i].next) {
         Pointer *pointer = &reducer->pointers.items[i];
         Value value =
@@ -140,23 +139,11 @@ static bool use_pointer(Copier *copier, Value value) {
     return true;
 }
 
-static void copy_with_pointers(Reducer *reducer) {
-    const Body *body = reducer->work->body;
-    Copier copier;
-    start_copy(reducer->work, &copier, use_pointer, reducer);
-    copier.extend_edge = pass_pointers;
-    for (BlockId id = 0; id < body->blocks.count; id++) {
-        if (!copy_block_entry(&copier, id))
-            continue;
-        uint32_t parameter = copier.own_parameter_count;
-        for (uint32_t i =
-                 is_loop_header(body, id) ? reducer->first_of_loop[block_at(body, id)->loop] : 0;
-             i; i = reducer->pointers.items[i].next)
-            reducer->pointers.items[i].current = builder_parameter(copier.builder, parameter++);
-        copy_block_instructions(&copier, id);
-        copy_terminator(&copier, id);
-    }
-    finish_copy(reducer->work, &copier);
+static void receive_pointers(Copier *copier, BlockId block, const Value *values) {
+    Reducer *reducer = copier->context;
+    for (uint32_t i = reducer->first_of_loop[loop_headed_by(copier->from, block)]; i;
+         i = reducer->pointers.items[i].next)
+        reducer->pointers.items[i].current = *values++;
 }
 
 bool reduce_strength(Work *work) {
@@ -175,7 +162,6 @@ bool reduce_strength(Work *work) {
             dominates(body, block, loop_at(body, loop)->latch))
             reducer.pointer_of[value] = find_pointer(&reducer, loop, instruction_at(body, value));
     }
-    if (reducer.pointers.count > 1)
-        copy_with_pointers(&reducer);
-    return reducer.pointers.count > 1;
+    return reducer.pointers.count > 1 &&
+           rewrite_with_parameters(work, use_pointer, pass_pointers, receive_pointers, &reducer);
 }

@@ -8,8 +8,9 @@
 
 /* Limits on the cost of an unrolled loop. */
 enum {
-    ORDINARY_BUDGET = 640,
-    SLOT_BUDGET = 12000,
+    ARITHMETIC_BUDGET = 320, /* where unrolling saves little more than the branches */
+    ORDINARY_BUDGET = 1000,
+    SLOT_BUDGET = 8000,
     PRAGMA_BUDGET = 100000,
     BODY_LIMIT = 400000, /* on the instructions of the whole function */
     ORDINARY_TRIP_LIMIT = 64,
@@ -29,14 +30,15 @@ static uint32_t trip_limit(const Body *body, const Loop *loop, const LoopSummary
         return min_u32(4 * ORDINARY_TRIP_LIMIT, SLOT_BUDGET / cost) + 1;
     if (loop->has_inner_loop && cost > ORDINARY_BUDGET / 8)
         return 2;
-    return max_u32(min_u32(ORDINARY_TRIP_LIMIT, ORDINARY_BUDGET / cost), 1) + 1;
+    uint32_t budget = summary->effects & EFFECT_READS ? ORDINARY_BUDGET : ARITHMETIC_BUDGET;
+    return max_u32(min_u32(ORDINARY_TRIP_LIMIT, budget / cost), 1) + 1;
 }
 
 /* Fills in, by LoopId, how many iterations to peel, and the regions of the chosen loops. */
 static bool choose_loops(const Work *work, uint32_t *trips, uint32_t *regions) {
     const Body *body = work->body;
-    const LoopSummary *summaries = summarize_loops(work);
     const BlockId *blocks = find_value_blocks(work->scratch, body);
+    const LoopSummary *summaries = summarize_loops(work, blocks);
     bool *holds_chosen = ALLOCATE(work->scratch, bool, body->loops.count);
     uint64_t size = body->instructions.count;
     for (LoopId id = body->loops.count - 1; id > 0; id--) {

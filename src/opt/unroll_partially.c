@@ -15,6 +15,7 @@ enum {
     USUAL_FACTOR = 4,
     BUDGET = 200, /* on the cost of the main loop */
     PRAGMA_BUDGET = 20000,
+    UNIFORM_DEPTH = 5,
 };
 
 typedef struct Counted {
@@ -68,22 +69,40 @@ static bool match_counted_loop(const Body *body, const BlockId *blocks, const Lo
            (!is_fixed || (uint64_t)constant_signed(step) + (1 << 16) <= 1 << 17);
 }
 
-static uint32_t choose_factor(const Body *body, const Loop *loop, const LoopSummary *summary,
+/* Whether all threads have the same value: it comes from constants and a kernel's arguments.
+ * NOLINTNEXTLINE(misc-no-recursion): bounded by `depth` */
+static bool is_uniform(const Work *work, Value value, unsigned depth) {
+    const Instruction *instruction = instruction_at(work->body, value);
+    if (instruction->opcode == OP_PARAMETER)
+        return instruction->operands[1] == 0 && work->function->is_kernel;
+    bool is_argument =
+        instruction->opcode == OP_LOAD && instruction->access.space == SPACE_PARAMETER;
+    if (depth == 0 || !(is_arithmetic(instruction) || is_argument))
+        return instruction->opcode == OP_CONSTANT;
+    for (unsigned i = 0; i < opcode_info[instruction->opcode].operand_count; i++)
+        if (!is_uniform(work, instruction->operands[i], depth - 1))
+            return false;
+    return true;
+}
+
+static uint32_t choose_factor(const Work *work, const Loop *loop, const LoopSummary *summary,
                               const Counted *counted) {
+    const Body *body = work->body;
     uint32_t pragma = block_at(body, loop->header)->unroll;
+    if (pragma == UNROLL_NEVER)
+        return 0;
     /* Threads whose counts differ would part ways between the two loops. */
-    bool is_uniform = is_constant_value(body, counted->step) &&
-                      is_constant_value(body, counted->bound) &&
-                      is_constant_value(body, start_value(body, loop, counted->counter));
-    if (pragma == UNROLL_NEVER || (summary->effects & EFFECT_CONVERGENT && !is_uniform))
+    if (summary->effects & EFFECT_CONVERGENT &&
+        !(is_uniform(work, counted->step, UNIFORM_DEPTH) &&
+          is_uniform(work, counted->bound, UNIFORM_DEPTH) &&
+          is_uniform(work, start_value(body, loop, counted->counter), UNIFORM_DEPTH)))
         return 0;
     if (pragma != UNROLL_DEFAULT && pragma != UNROLL_FULLY)
         return pragma <= 1024 && (uint64_t)pragma * summary->cost <= PRAGMA_BUDGET ? pragma : 0;
-    if (loop->has_inner_loop || summary->has_call || summary->effects & EFFECT_SYNCHRONIZES ||
-        !summary->load_count)
+    if (loop->has_inner_loop || summary->has_call || summary->effects & EFFECT_SYNCHRONIZES)
         return 0;
     /* A loop that strides by the grid often runs once, and gains only if its loads can gather. */
-    if (!is_constant_value(body, counted->step) && summary->effects & EFFECT_WRITES)
+    if (!is_constant_value(body, counted->step) && summary->effects != EFFECT_READS)
         return 0;
     uint32_t factor = USUAL_FACTOR;
     while (factor > 1 && (uint64_t)factor * summary->cost > BUDGET)
@@ -153,8 +172,8 @@ bool unroll_partially(Work *work) {
     const Body *body = work->body;
     if (body->loops.count == 1)
         return false;
-    const LoopSummary *summaries = summarize_loops(work);
     const BlockId *blocks = find_value_blocks(work->scratch, body);
+    const LoopSummary *summaries = summarize_loops(work, blocks);
     Counted *loops = ALLOCATE(work->scratch, Counted, body->loops.count);
     uint32_t *regions = ALLOCATE(work->scratch, uint32_t, body->blocks.count);
     bool has_work = false;
@@ -162,7 +181,7 @@ bool unroll_partially(Work *work) {
         const Loop *loop = loop_at(body, id);
         if (!regions[loop->header] && summaries[id].exit_count == 1 &&
             match_counted_loop(body, blocks, loop, &loops[id]))
-            loops[id].factor = choose_factor(body, loop, &summaries[id], &loops[id]);
+            loops[id].factor = choose_factor(work, loop, &summaries[id], &loops[id]);
         for (BlockId block = loop->header; block <= loop->latch && loops[id].factor; block++)
             regions[block] = id;
         has_work |= loops[id].factor != 0;

@@ -96,20 +96,27 @@ static uint32_t find_member(Vectorizer *state, uint32_t model, int32_t offset) {
     return is_alike ? *head : 0;
 }
 
+/* The members fill the unit, unless the input read all of it. Then one in each half will do. */
 static bool collect_members(Vectorizer *state, uint32_t first, Group *group) {
+    bool may_have_gaps = 1U << access_of(state, first)->access.whole_log2 >= group->size;
     bool has_first = false;
-    uint32_t covered = 0;
-    while (covered < group->size) {
+    unsigned halves = 0;
+    for (uint32_t covered = 0; covered < group->size;) {
         uint32_t found = find_member(state, first, group->offset + (int32_t)covered);
+        if (!found && may_have_gaps) {
+            covered++;
+            continue;
+        }
         if (!found || covered % state->touches[found - 1].region.size)
             return false;
         group->members[group->count++] = found - 1;
+        halves |= covered < group->size / 2 ? 1 : 2;
         covered += state->touches[found - 1].region.size;
         has_first |= found - 1 == first;
         if (state->touches[first].effects == EFFECT_WRITES)
             group->leader = max_u32(group->leader, found - 1);
     }
-    return has_first && covered == group->size;
+    return has_first && halves == 3;
 }
 
 /* Whether a member can get to the leader's place. No access crosses what might end the thread. */
@@ -223,7 +230,7 @@ static bool rewrite_member(Copier *copier, Value value) {
     Instruction wide = copy_operands(copier, value);
     wide.leading_zeros = wide.trailing_zeros = 0;
     wide.access.alignment_log2 = alignment_log2_of(group->size);
-    wide.access.skew = 0;
+    wide.access.skew = wide.access.whole_log2 = 0;
     wide.operands[2] = (uint32_t)group->offset;
     (wide.opcode == OP_LOAD ? build_wide_load : build_wide_store)(copier, group, wide,
                                                                   lane_type(state, group));

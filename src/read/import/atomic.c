@@ -275,6 +275,23 @@ static const Value *compare_and_swap(const AtomicSite *site, const Value *expect
     return results;
 }
 
+/* Whether a function is one of those by which clang's headers define CUDA's atomicAdd and its kin,
+ * such as `static __iAtomicAdd`. CUDA defines them as relaxed, at the scope of the device. clang's
+ * built-ins can only say seq_cst, and count on LLVM's back end to disregard that. */
+static bool is_cuda_atomic_function(const LlvmGlobal *function) {
+    static const char *const prefixes[] = {"__iAtomic",   "__uAtomic",  "__fAtomic",
+                                           "__dAtomic",   "__usAtomic", "__llAtomic",
+                                           "__illAtomic", "__ullAtomic"};
+    String name = function->name;
+    if (!string_consume(&name, "_ZL1") || !name.length)
+        return false;
+    name = (String){name.data + 1, name.length - 1}; /* past the rest of its length */
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (string_consume(&name, prefixes[i]))
+            return !memchr(name.data, '_', name.length); /* as in __iAtomicAdd_system */
+    return false;
+}
+
 static AtomicSite find_site(Importer *importer, const LlvmInstruction *instruction,
                             LlvmValue pointer, LlvmType type) {
     static const Part halves[] = {{TYPE_I64, 64, 0}, {TYPE_I64, 64, 64}};
@@ -291,6 +308,10 @@ static AtomicSite find_site(Importer *importer, const LlvmInstruction *instructi
     access.ordering = joined_ordering(ordering_of(instruction->atomic.ordering),
                                       ordering_of(instruction->atomic.failure_ordering));
     access.scope = scope_of(instruction->atomic.scope);
+    if (is_cuda_atomic_function(importer->frame.function)) {
+        access.ordering = ORDERING_RELAXED;
+        access.scope = SCOPE_DEVICE;
+    }
     access.is_volatile = (instruction->flags & LLVM_FLAG_VOLATILE) != 0;
     PartList word = bits == 128 ? (PartList){halves, 2} : whole_part(limb_type(bits));
     return (AtomicSite){importer, type, word, *parts_of(importer, pointer), access};

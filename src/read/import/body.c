@@ -264,6 +264,7 @@ void import_body(Importer *importer, const Entity *entity) {
                                   needs_repair ? BUILD_IRREDUCIBLE : 0);
     Frame *frame = &importer->frame;
     frame->body = body;
+    frame->function = entity->global;
     frame->attributes = entity->global->attributes.flags;
     frame->convention = entity->convention;
     frame->values = ALLOCATE_RAW(importer->scratch, const Value *, body->instructions.count);

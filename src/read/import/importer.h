@@ -55,7 +55,8 @@ typedef struct Entity {
 /* The state that lasts for one body. What it points at lies in the scratch arena. */
 typedef struct Frame {
     const LlvmBody *body; /* null for a helper or an initializer */
-    unsigned attributes;  /* LLVM_FUNCTION_* */
+    const LlvmGlobal *function;
+    unsigned attributes; /* LLVM_FUNCTION_* */
     const Convention *convention;
     Value variadic_buffer;
     const Value **values; /* the parts of each instruction's result */

@@ -6,12 +6,15 @@ static const Value *load_cells(Importer *importer, const Shape *shape, Value add
                                unsigned leading_zeros) {
     PartList cells = cells_at_alignment(shape, access_alignment(access));
     Value *values = new_parts(importer, cells.count);
+    const Part *last = cells.count > 1 ? &cells.items[cells.count - 1] : NULL;
+    uint32_t size = last ? last->position / 8 + type_size(last->type) : 0;
     for (uint32_t i = 0; i < cells.count; i++) {
         uint32_t offset = cells.items[i].position / 8;
+        Access piece = last ? piece_of_read(access, offset, size) : access;
         values[i] = build(importer->builder, (Instruction){.opcode = OP_LOAD,
                                                            .type = cells.items[i].type,
                                                            .leading_zeros = (uint8_t)leading_zeros,
-                                                           .access = access_moved(access, offset),
+                                                           .access = piece,
                                                            .operands = {address, 0, offset}});
     }
     return cells.items == shape->parts.items ? values

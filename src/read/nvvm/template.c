@@ -130,6 +130,19 @@ static void expand(Expansion *expansion, const char *next) {
     }
 }
 
+/* A `wmma` load or store that names no space could name one before its type. */
+static uint8_t find_space_position(const char *text) {
+    String rest = string_of(text);
+    if (!string_consume(&rest, "wmma.load.") && !string_consume(&rest, "wmma.store."))
+        return 0;
+    if (strstr(text, ".global") || strstr(text, ".shared"))
+        return 0;
+    const char *dot = strchr(text, ' ');
+    while (*dot != '.')
+        dot--;
+    return (uint8_t)(dot - text);
+}
+
 static TemplateId intern_expansion(const Expansion *expansion) {
     const Invocation *invocation = expansion->invocation;
     const Row *row = invocation->intrinsic->row;
@@ -137,6 +150,7 @@ static TemplateId intern_expansion(const Expansion *expansion) {
                          .name = invocation->call->name,
                          .effects = row->effects,
                          .cost = row->cost ? row->cost : 1,
+                         .space_position = find_space_position(expansion->text.data),
                          .requirement = nvvm_requirement(expansion->text.data)};
     if (expansion->has_indirect_handle) {
         Requirement *requirement = &template.requirement;

@@ -111,10 +111,13 @@ void builder_break_block(BodyBuilder *builder) {
 }
 
 LlvmOpcode builder_debug_opcode(const BodyBuilder *builder, String kind) {
-    if (builder->reader->context->debug_level < LLVM_DEBUG_VARIABLES || string_is(kind, "label"))
+    if (builder->reader->context->debug_level < LLVM_DEBUG_VARIABLES)
         return LLVM_OP_FAULTY;
-    bool gives_address = string_is(kind, "declare") || string_is(kind, "addr");
-    return gives_address ? LLVM_OP_DEBUG_DECLARE : LLVM_OP_DEBUG_VALUE;
+    if (string_is(kind, "declare") || string_is(kind, "addr"))
+        return LLVM_OP_DEBUG_DECLARE;
+    bool gives_value =
+        string_is(kind, "value") || string_is(kind, "assign") || string_is(kind, "declare_value");
+    return gives_value ? LLVM_OP_DEBUG_VALUE : LLVM_OP_FAULTY;
 }
 
 LlvmOpcode builder_call_opcode(const BodyBuilder *builder, LlvmValue callee) {

@@ -183,7 +183,21 @@ static bool is_valid_cast(const Reader *reader, LlvmOpcode opcode, const LlvmTyp
            (casts[opcode].growth == 0 || casts[opcode].growth == growth);
 }
 
-static void check_cast(Reader *reader, const LlvmInstruction *cast, LlvmType source) {
+/* A byte type, unlike an integer, may be bitcast to a pointer and back. */
+static LlvmOpcode byte_cast_opcode(const LlvmTypeInfo *source, const LlvmTypeInfo *target) {
+    if (source->bits != target->bits)
+        return LLVM_OP_BITCAST;
+    if (source->scalar_kind == LLVM_TYPE_POINTER && target->scalar_kind == LLVM_TYPE_INTEGER)
+        return LLVM_OP_PTRTOINT;
+    if (source->scalar_kind == LLVM_TYPE_INTEGER && target->scalar_kind == LLVM_TYPE_POINTER)
+        return LLVM_OP_INTTOPTR;
+    return LLVM_OP_BITCAST;
+}
+
+static void check_cast(Reader *reader, LlvmInstruction *cast, LlvmType source) {
+    if (UNLIKELY(reader->has_byte_types) && cast->opcode == LLVM_OP_BITCAST)
+        cast->opcode =
+            byte_cast_opcode(reader_type(reader, source), reader_type(reader, cast->type));
     if (is_valid_cast(reader, cast->opcode, reader_type(reader, source),
                       reader_type(reader, cast->type)))
         return;

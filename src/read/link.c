@@ -222,10 +222,12 @@ static LlvmGlobal *search_lazy_modules(LlvmContext *context, String name) {
         if (!module->is_lazy)
             continue;
         if (!module->reader) {
+            uint32_t error_count = context->diagnostics->error_count;
             open_lazy_module(context, module, &context->linker->inputs[i]);
-            stop_on_errors(context->diagnostics);
+            if (context->diagnostics->error_count > error_count)
+                stop_on_errors(context->diagnostics);
         }
-        uint32_t number = string_map_get(&module->reader->global_names, name);
+        uint32_t number = module->reader->methods->find_global(module->reader, name);
         LlvmGlobal *global = number ? reader_global(module->reader, number - 1) : NULL;
         if (global && is_defined(global) && !is_local(global))
             return global;

@@ -214,22 +214,35 @@ bool reader_name_global(Reader *reader, uint32_t index, String name) {
     return true;
 }
 
+void reader_address_global(Reader *reader, LlvmGlobal *global) {
+    if (global->kind == LLVM_GLOBAL_FUNCTION && string_starts_with(global->name, STRING("llvm.")))
+        global->flags |= LLVM_GLOBAL_INTRINSIC;
+    LlvmType pointer = reader_pointer_type(reader, global->address_space, global->position);
+    global->address = constant_add(
+        reader->context,
+        (LlvmConstant){.kind = LLVM_CONSTANT_GLOBAL, .type = pointer, .global = global});
+}
+
 LlvmGlobal *reader_read_global(Reader *reader, uint32_t index) {
     GlobalEntry *entry = &reader->globals.items[index];
     if (!reader_begin_once(reader, &entry->progress))
-        READER_FAULT(reader, reader->start, "the alias '%.*s' stands for itself",
+        READER_FAULT(reader, reader->start, "'%.*s' is defined in terms of itself",
                      STRING_ARGUMENTS(entry->name));
     LlvmGlobal *global = ALLOCATE(reader->arena, LlvmGlobal, 1);
     global->name = entry->name;
     global->module = reader->module;
     reader->methods->read_global(reader, index, global);
-    if (global->kind == LLVM_GLOBAL_FUNCTION && string_starts_with(global->name, STRING("llvm.")))
-        global->flags |= LLVM_GLOBAL_INTRINSIC;
+    reader_address_global(reader, global);
     check_global(reader, global);
-    LlvmType pointer = reader_pointer_type(reader, global->address_space, global->position);
-    global->address = constant_add(
-        reader->context,
-        (LlvmConstant){.kind = LLVM_CONSTANT_GLOBAL, .type = pointer, .global = global});
     entry->global = global;
     return global;
+}
+
+void reader_add_assembly(Reader *reader, String lines) {
+    ARRAY_RESERVE(reader->arena, &reader->assembly, lines.length + 1);
+    memcpy(reader->assembly.items + reader->assembly.count, lines.data, lines.length);
+    reader->assembly.count += lines.length;
+    if (reader->assembly.count && ARRAY_LAST(&reader->assembly) != '\n')
+        reader->assembly.items[reader->assembly.count++] = '\n';
+    reader->module->assembly = (String){reader->assembly.items, reader->assembly.count};
 }

@@ -55,7 +55,9 @@ typedef struct NamedMetadata {
 } NamedMetadata;
 
 typedef struct ReaderMethods {
-    /* Fills in a global whose name and module are set. */
+    /* One more than the index of the global with this name; zero if there is none. */
+    uint32_t (*find_global)(Reader *reader, String name);
+    /* Fills in a global whose module is set, as is its name if the index has that. */
     void (*read_global)(Reader *reader, uint32_t index, LlvmGlobal *global);
     LlvmValue (*read_initializer)(Reader *reader, const LlvmGlobal *global);
     void (*read_body)(Reader *reader, BodyBuilder *builder);
@@ -80,7 +82,10 @@ struct Reader {
     ARRAY(GlobalEntry) globals;
     StringMap global_names; /* to one more than an index of `globals` */
     ARRAY(NamedMetadata) named_metadata;
+    ARRAY(char) assembly;
     ARRAY(WrittenType) written_types;
+    /* LLVM 23's b8 and the like are integers to us, since we keep no provenance. */
+    bool has_byte_types;
     LlvmType pointer_types[8]; /* by address space, once they have been made */
 
     jmp_buf *recovery; /* null outside reader_try */
@@ -165,6 +170,9 @@ void reader_refuse_foreign(Reader *reader, LlvmType type, Position position);
 
 /* ---- Globals and metadata ---- */
 
+/* Gives a global its `address`, and marks it if it is an intrinsic. */
+void reader_address_global(Reader *reader, LlvmGlobal *global);
+
 LlvmGlobal *reader_read_global(Reader *reader, uint32_t index);
 
 static inline LlvmGlobal *reader_global(Reader *reader, uint32_t index) {
@@ -174,6 +182,9 @@ static inline LlvmGlobal *reader_global(Reader *reader, uint32_t index) {
 
 /* Names an entry of `globals`; false if another has the name. */
 bool reader_name_global(Reader *reader, uint32_t index, String name);
+
+/* Adds to the module's `module asm`. */
+void reader_add_assembly(Reader *reader, String lines);
 
 /* The bits of a DISubprogram's spFlags that have fields of their own. */
 enum { SUBPROGRAM_LOCAL = 4, SUBPROGRAM_DEFINITION = 8, SUBPROGRAM_OPTIMIZED = 16 };

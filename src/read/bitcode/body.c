@@ -34,6 +34,8 @@ static void add_instruction(FunctionDecoder *function) {
     if (index == NO_INSTRUCTION)
         return;
     LlvmType type = body->builder->body->instructions.items[index].type;
+    if (decoder->has_typed_pointers)
+        note_result_type(body, index);
     if (type != LLVM_VOID)
         ARRAY_PUSH(decoder->reader.arena, &decoder->values, (TypedValue){index, type});
 }
@@ -179,7 +181,8 @@ static void decode_entries(Reader *reader, void *argument) {
     Decoder *decoder = (Decoder *)reader;
     BodyBuilder *builder = argument;
     const LlvmBody *body = builder->body;
-    Extent extent = decoder->bodies.items[body->function->contents];
+    BodyRecord place = decoder->bodies.items[body->function->contents];
+    Extent extent = place.extent;
     for (uint32_t i = 0; i < body->parameter_count; i++)
         ARRAY_PUSH(reader->arena, &decoder->values,
                    (TypedValue){i, body->instructions.items[i].type});
@@ -187,6 +190,7 @@ static void decode_entries(Reader *reader, void *argument) {
     Cursor cursor = stream_enter(&decoder->stream, extent, builder->scratch);
     FunctionDecoder function = {.body = {.decoder = decoder,
                                          .builder = builder,
+                                         .function_type = place.type,
                                          .block = cursor.block,
                                          .record = &cursor.record}};
     for (EntryKind kind; (kind = stream_next(&cursor)) != ENTRY_END;) {
@@ -205,7 +209,7 @@ static void decode_entries(Reader *reader, void *argument) {
 void decode_body(Reader *reader, BodyBuilder *builder) {
     Decoder *decoder = (Decoder *)reader;
     const LlvmGlobal *function = builder->body->function;
-    Extent extent = decoder->bodies.items[function->contents];
+    Extent extent = decoder->bodies.items[function->contents].extent;
     diagnostics_name_function(reader->context->diagnostics,
                               (NamedRange){stream_position(&decoder->stream, extent.start),
                                            stream_position(&decoder->stream, extent.end),

@@ -33,6 +33,8 @@ enum {
     CONSTANT_ASSEMBLY = 30,
     CONSTANT_ADDRESS_WITH_RANGE = 31,
     CONSTANT_ADDRESS = 32,
+    CONSTANT_BYTE = 35,
+    CONSTANT_WIDE_BYTE = 36,
 };
 
 /* ---- Opcodes and flags ---- */
@@ -88,7 +90,7 @@ static LlvmValue decode_integer(Decoder *decoder, const Record *record, LlvmType
     Reader *reader = &decoder->reader;
     require_kind(decoder, record, type, reader_type(reader, type)->kind == LLVM_TYPE_INTEGER);
     uint64_t word = decode_signed(operand_at(decoder, record, 0));
-    if (record->code == CONSTANT_INTEGER)
+    if (record->code == CONSTANT_INTEGER || record->code == CONSTANT_BYTE)
         return constant_integer(reader->context, type, &word, 1);
     /* Words that are left out are zero. */
     uint64_t *words = ALLOCATE(reader->arena, uint64_t, record->count + 1);
@@ -246,6 +248,8 @@ static LlvmValue decode_constant(Decoder *decoder, const Record *record, LlvmTyp
         return constant_filler(reader, LLVM_CONSTANT_POISON, type, position);
     case CONSTANT_INTEGER:
     case CONSTANT_WIDE_INTEGER:
+    case CONSTANT_BYTE:
+    case CONSTANT_WIDE_BYTE:
     case CONSTANT_FLOAT: {
         /* With a vector's type, a number stands for a vector of it. */
         bool is_splat = reader_type(reader, type)->kind == LLVM_TYPE_VECTOR;
@@ -284,6 +288,8 @@ static LlvmValue decode_deferred(Decoder *decoder, const Record *user, DeferredC
     LlvmValue value = decode_constant(decoder, &record, type);
     reader_ascend(reader);
     stream_release(&decoder->stream, &record);
+    if (reader_type(reader, type)->kind == LLVM_TYPE_POINTER)
+        note_constant_type(decoder, value, deferred->type);
     if (llvm_constant(reader->context, value)->kind == LLVM_CONSTANT_ASSEMBLY)
         deferred->assembly = value;
     return value;

@@ -30,9 +30,16 @@ enum {
 /* Where the index found a global. It parallels the reader's `globals`. */
 typedef struct GlobalRecord {
     uint64_t bit;
-    uint32_t body;  /* one more than an index of `bodies`; zero if it has none */
-    uint32_t debug; /* one more than the number of its !dbg node */
+    uint64_t symbol;      /* where its name is spelled, until that is decoded; else zero */
+    uint32_t next_symbol; /* see `symbols_by_length` */
+    uint32_t body;        /* one more than an index of `bodies`; zero if it has none */
+    uint32_t debug;       /* one more than the number of its !dbg node */
 } GlobalRecord;
+
+typedef struct BodyRecord {
+    Extent extent;
+    TypeReference type; /* of its function, once that has been read */
+} BodyRecord;
 
 /* A constant whose record has been passed over. */
 typedef struct DeferredConstant {
@@ -65,7 +72,9 @@ typedef struct Decoder {
     uint32_t alloca_space;
 
     ARRAY(GlobalRecord) globals;
-    ARRAY(Extent) bodies;
+    const BitBlock *symbol_block;
+    uint32_t symbols_by_length[64]; /* lists of one more than indices of `globals` */
+    ARRAY(BodyRecord) bodies;
     ARRAY(String) sections;
     ARRAY(String) comdats; /* empty for one that keeps all its copies */
 
@@ -75,6 +84,8 @@ typedef struct Decoder {
     ARRAY(TypedValue) values;
     ARRAY(DeferredConstant) deferred;
     uint32_t module_value_count;
+    bool has_typed_pointers;
+    IntegerMap stated_types; /* see pointees.c: from constants to a TypeReference */
 
     Extent attribute_list_block;
     Extent attribute_group_block;
@@ -93,14 +104,18 @@ typedef struct Decoder {
 typedef struct BodyDecoder {
     Decoder *decoder;
     BodyBuilder *builder;
+    TypeReference function_type;
     uint32_t block_count;
     MetadataScope scope;
     ARRAY(uint64_t) bundles; /* where those of the next call are */
     const BitBlock *block;
+    IdArray stated_types; /* see pointees.c: by instruction */
 
     /* The record at hand. */
     const Record *record;
     uint32_t next; /* the operand to take next */
+    TypeReference
+        stated_type; /* the last that was taken, which is the result's if that is stated */
     Position position;
 } BodyDecoder;
 
@@ -138,6 +153,16 @@ static inline LlvmType type_at(Decoder *decoder, const Record *record, uint64_t 
                                type_reference(decoder, record, operand_at(decoder, record, index)));
 }
 
+/* ---- names.c ---- */
+
+/* The name that a record's first two operands place in the string table. */
+String table_name(Decoder *decoder, const Record *record);
+
+void index_table_name(Decoder *decoder, const Record *record, uint32_t index);
+void index_symbols(Decoder *decoder, Extent extent);
+String decode_name(Decoder *decoder, uint32_t index);
+uint32_t find_decoded_global(Reader *reader, String name);
+
 /* ---- attributes.c ---- */
 
 /* The list with this number, from one, for a function or call of the type `function` that has
@@ -169,6 +194,14 @@ LlvmOpcode decode_binary_opcode(Decoder *decoder, const Record *record, uint64_t
 LlvmOpcode decode_cast_opcode(Decoder *decoder, const Record *record, uint64_t code);
 uint16_t decode_flags(LlvmOpcode opcode, uint64_t bits);
 LlvmOpcode comparison_opcode(uint64_t predicate);
+
+/* ---- pointees.c ---- */
+
+void note_constant_type(Decoder *decoder, LlvmValue constant, TypeReference type);
+void note_result_type(BodyDecoder *body, uint32_t index);
+
+/* What the operand that was taken last points at; LLVM_NO_TYPE if that cannot be told. */
+LlvmType pointee_of(BodyDecoder *body, LlvmValue pointer);
 
 /* ---- globals.c ---- */
 

@@ -87,6 +87,8 @@ static void decode_function(Decoder *decoder, const Record *record, LlvmGlobal *
     function->type = reader_resolve_type(reader, type);
     if (written_type(decoder, type)->kind != LLVM_TYPE_FUNCTION)
         record_fault(decoder, record, "a function lacks a function type");
+    if (function->flags & LLVM_GLOBAL_DEFINED)
+        decoder->bodies.items[function->contents].type = type;
     if (record_optional(record, FUNCTION_PROLOGUE) || record_optional(record, FUNCTION_PREFIX))
         READER_FAULT(reader, function->position,
                      "'%.*s' has prefix or prologue data, which is not supported on GPUs",
@@ -114,6 +116,8 @@ static void decode_alias(Decoder *decoder, const Record *record, LlvmGlobal *ali
     set_linkage(alias, operand_at(decoder, record, ALIAS_LINKAGE));
     alias->type = type_at(decoder, record, ALIAS_TYPE);
     alias->contents = record->operands[ALIAS_TARGET];
+    if (record_optional(record, ALIAS_THREAD_LOCAL))
+        alias->flags |= LLVM_GLOBAL_THREAD_LOCAL;
     set_address_space(alias, record->operands[ALIAS_ADDRESS_SPACE]);
     set_visibility(alias, record_optional(record, ALIAS_VISIBILITY),
                    record_optional(record, ALIAS_UNNAMED_ADDRESS));
@@ -121,6 +125,7 @@ static void decode_alias(Decoder *decoder, const Record *record, LlvmGlobal *ali
 
 void decode_global(Reader *reader, uint32_t index, LlvmGlobal *global) {
     Decoder *decoder = (Decoder *)reader;
+    global->name = decode_name(decoder, index);
     GlobalRecord place = decoder->globals.items[index];
     Record record = stream_record_at(&decoder->stream, decoder->module, place.bit);
     record.operands += decoder->name_fields;

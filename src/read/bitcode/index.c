@@ -16,40 +16,6 @@ bool is_bitcode(String contents) {
            string_starts_with(contents, STRING(WRAPPER_MAGIC));
 }
 
-/* ---- Names ---- */
-
-/* The name that a record's first two operands place in the string table. */
-static String table_name(Decoder *decoder, const Record *record) {
-    uint64_t offset = operand_at(decoder, record, 0);
-    uint64_t length = operand_at(decoder, record, 1);
-    String table = decoder->string_table;
-    if (offset > table.length || length > table.length - offset)
-        record_fault(decoder, record, "a name lies outside the string table");
-    return (String){table.data + offset, (uint32_t)length};
-}
-
-static void name_global(Decoder *decoder, const Record *record, uint64_t index, String name) {
-    if (index >= decoder->globals.count)
-        record_fault(decoder, record, "a name is for a global that does not exist");
-    if (name.length && !reader_name_global(&decoder->reader, (uint32_t)index, name))
-        record_fault(decoder, record, "two globals have the same name");
-}
-
-/* Before there was a string table, a block of symbols named the globals. */
-static void index_symbols(Decoder *decoder, Extent extent) {
-    enum { SYMBOL_VALUE = 1, SYMBOL_FUNCTION = 3 };
-    Reader *reader = &decoder->reader;
-    string_map_reserve(reader->arena, &reader->global_names, reader->globals.count);
-    Cursor cursor = stream_enter(&decoder->stream, extent, reader->arena);
-    const Record *record = &cursor.record;
-    cursor.wants_text = true;
-    while (stream_next_record(&cursor))
-        if (record->code == SYMBOL_VALUE || record->code == SYMBOL_FUNCTION)
-            name_global(
-                decoder, record, operand_at(decoder, record, 0),
-                record_string(&decoder->stream, record, record->code == SYMBOL_VALUE ? 1 : 2));
-}
-
 /* ---- The module's records ---- */
 
 static void index_global(Indexer *indexer, const Record *record) {
@@ -66,7 +32,7 @@ static void index_global(Indexer *indexer, const Record *record) {
     ARRAY_PUSH(reader->arena, &decoder->values, (TypedValue){index, LLVM_NO_TYPE});
     ARRAY_PUSH(reader->arena, &reader->globals, (GlobalEntry){.name = STRING("")});
     if (decoder->name_fields)
-        name_global(decoder, record, index, table_name(decoder, record));
+        index_table_name(decoder, record, index);
 }
 
 static void index_comdat(Decoder *decoder, const Record *record) {
@@ -100,7 +66,7 @@ static void index_property(Decoder *decoder, const Record *record) {
         decoder->alloca_space = alloca_space_of(text);
         break;
     case MODULE_ASSEMBLY:
-        reader->module->assembly = text;
+        reader_add_assembly(reader, text);
         break;
     case MODULE_SECTION:
         ARRAY_PUSH(reader->arena, &decoder->sections, text);
@@ -138,7 +104,9 @@ static void index_block(Indexer *indexer, Extent extent) {
     Arena *arena = decoder->reader.arena;
     switch (extent.id) {
     case BLOCK_FUNCTION:
-        ARRAY_PUSH(arena, &decoder->bodies, extent);
+        if (decoder->bodies.count == 0)
+            ARRAY_RESERVE(arena, &decoder->bodies, indexer->definition_count);
+        ARRAY_PUSH(arena, &decoder->bodies, (BodyRecord){.extent = extent});
         break;
     case BLOCK_INFORMATION:
         stream_read_block_information(&decoder->stream, extent);
@@ -176,7 +144,13 @@ static void index_block(Indexer *indexer, Extent extent) {
 
 static void index_module(Decoder *decoder, Extent extent) {
     Indexer indexer = {.decoder = decoder};
-    Cursor cursor = stream_enter(&decoder->stream, extent, decoder->reader.arena);
+    Reader *reader = &decoder->reader;
+    /* A guess that spares the arrays from growing, and so a small compile from fresh pages. */
+    uint32_t global_count = min_u32((uint32_t)(decoder->stream.size / 768), 1024);
+    ARRAY_RESERVE(reader->arena, &reader->globals, global_count);
+    ARRAY_RESERVE(reader->arena, &decoder->globals, global_count);
+    ARRAY_RESERVE(reader->arena, &decoder->values, 2 * global_count);
+    Cursor cursor = stream_enter(&decoder->stream, extent, reader->arena);
     decoder->module = cursor.block;
     for (EntryKind kind = ENTRY_BLOCK; kind != ENTRY_END;) {
         cursor.wanted = decoder->name_fields + FUNCTION_IS_DECLARATION + 1;
@@ -232,6 +206,7 @@ static Extent index_file(Decoder *decoder) {
 }
 
 static const ReaderMethods METHODS = {
+    .find_global = find_decoded_global,
     .read_global = decode_global,
     .read_initializer = decode_initializer,
     .read_body = decode_body,

@@ -53,7 +53,8 @@ static uint64_t take_optional(BodyDecoder *body) {
 }
 
 static LlvmType take_type(BodyDecoder *body) {
-    return type_at(body->decoder, body->record, body->next++);
+    body->stated_type = type_reference(body->decoder, body->record, take(body));
+    return reader_resolve_type(&body->decoder->reader, body->stated_type);
 }
 
 /* Distances wrap round in 32 bits. */
@@ -201,18 +202,27 @@ static void decode_load_or_store(BodyDecoder *body, LlvmInstruction *access) {
         take_ordering_and_scope(body, access);
 }
 
+static void push_untyped_update(BodyDecoder *body) {
+    Reader *reader = &body->decoder->reader;
+    uint32_t number = take_number(body);
+    LlvmType type = number < body->decoder->values.count
+                        ? numbered_value(body->decoder, body->record, number, false).type
+                        : pointee_of(body, ARRAY_LAST(&reader->operands).value);
+    if (type == LLVM_NO_TYPE)
+        READER_FAULT(reader, body->position,
+                     "bitcode from before LLVM 13 leaves the type of this 'atomicrmw' in doubt; "
+                     "give the module as text");
+    push_numbered(body, number, type);
+}
+
 static void decode_atomic_update(BodyDecoder *body, LlvmInstruction *update) {
-    Decoder *decoder = body->decoder;
+    enum { ELEMENTWISE = 1 << 5 };
     push_typed_value(body);
-    /* Only the typed pointer would tell the type of a value that lies ahead. */
-    if (body->record->code == CODE_UNTYPED_ATOMIC_UPDATE &&
-        decoder->values.count - (uint32_t)record_optional(body->record, body->next) >=
-            decoder->values.count)
-        READER_FAULT(&decoder->reader, body->position,
-                     "in bitcode from before LLVM 13, the value of an 'atomicrmw' must be defined "
-                     "in an earlier block; give the module as text");
-    push_typed_value(body);
-    uint64_t operation = take(body);
+    if (body->record->code == CODE_UNTYPED_ATOMIC_UPDATE)
+        push_untyped_update(body);
+    else
+        push_typed_value(body);
+    uint64_t operation = take(body) & ~(uint64_t)ELEMENTWISE;
     if (operation >= LLVM_ATOMIC_COUNT)
         fault(body, "an operation of 'atomicrmw' is unknown");
     update->atomic.operation = (uint8_t)operation;
@@ -352,6 +362,7 @@ static uint32_t decode_call(BodyDecoder *body, LlvmInstruction *instruction) {
         bundles[i] = decode_bundle(body, body->bundles.items[i]);
     call.bundles = bundles;
     call.bundle_count = bundle_count;
+    body->stated_type = written_type(decoder, written)->element;
     return builder_add_call(body->builder, instruction, call);
 }
 
@@ -447,6 +458,7 @@ uint32_t decode_instruction(BodyDecoder *body) {
     LlvmOpcode opcode = code < COUNT_OF(OPCODES) ? OPCODES[code] : LLVM_OP_FAULTY;
     LlvmInstruction instruction = {.opcode = opcode, .position = body->position};
     body->next = 0;
+    body->stated_type = LLVM_NO_TYPE;
     switch (opcode) {
     case LLVM_OP_FAULTY:
         fault_unsupported(body);

@@ -175,37 +175,17 @@ static ALWAYS_INLINE void read_plain_record(Cursor *cursor, Bits *bits) {
     cursor->record.code = (uint32_t)read_variable(bits, 6);
     uint64_t count = read_count(bits, cursor->block, 6);
     uint32_t kept = min_u32((uint32_t)count, cursor->wanted);
+    cursor->record.skipped = (uint32_t)count - kept;
     uint64_t *operands = push_operands(cursor->stream, kept);
     for (uint32_t i = 0; i < kept; i++)
         operands[i] = read_variable(bits, 6);
     skip_plain_numbers(bits, count - kept);
 }
 
-static ALWAYS_INLINE String read_text(Cursor *cursor, Bits *bits, Field element, uint32_t length) {
-    char *text = arena_allocate(cursor->arena, (size_t)length + 8);
-    if (element.encoding != CHAR6) {
-        for (uint32_t i = 0; i < length; i++)
-            text[i] = (char)read_field(bits, element);
-        return (String){text, length};
-    }
-    uint64_t end = bits->bit + 6 * (uint64_t)length;
-    for (uint32_t i = 0; i < length; i += 8, bits->bit += 48) {
-        uint64_t word = peek(bits);
-#pragma GCC unroll 8
-        for (unsigned k = 0; k < 8; k++)
-            text[i + k] = CHAR6_ALPHABET[word >> 6 * k & 63];
-    }
-    bits->bit = end;
-    return (String){text, length};
-}
-
 static ALWAYS_INLINE void read_array(Cursor *cursor, Bits *bits, Field element) {
     uint32_t count = (uint32_t)read_count(bits, cursor->block, element.value);
-    if (cursor->wants_text) {
-        cursor->record.blob = read_text(cursor, bits, element, count);
-        return;
-    }
     uint32_t kept = min_u32(count, cursor->wanted);
+    cursor->record.skipped = count - kept;
     uint64_t *operands = push_operands(cursor->stream, kept);
     for (uint32_t i = 0; i < kept; i++)
         operands[i] = read_field(bits, element);

@@ -37,8 +37,9 @@ typedef struct Record {
     uint32_t count;
     const uint64_t *operands;
     String blob;
-    uint64_t bit;  /* where it starts */
-    uint32_t base; /* of its operands on the stream's stack */
+    uint64_t bit;     /* where it starts */
+    uint32_t base;    /* of its operands on the stream's stack */
+    uint32_t skipped; /* the operands past `count` that the cursor did not want */
 } Record;
 
 typedef struct Cursor {
@@ -47,7 +48,6 @@ typedef struct Cursor {
     Arena *arena; /* for the block and its abbreviations */
     uint64_t bit;
     uint32_t wanted; /* operands past this many may be skipped, and left out of the count */
-    bool wants_text; /* an array of characters may be given as the blob, in `arena` */
     uint32_t base;
     Record record; /* the last record, good until the cursor moves */
     Extent child;  /* the last block that was passed */

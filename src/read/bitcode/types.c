@@ -13,6 +13,7 @@ enum {
     TYPE_NAMED_STRUCT = 20,
     TYPE_FUNCTION = 21,
     TYPE_POINTER = 25,
+    TYPE_BYTE = 27,
 };
 
 /* By the codes of the records that need no operands. */
@@ -58,11 +59,14 @@ static WrittenType write_type(TypeIndexer *indexer) {
     type.count = operand_at(indexer->decoder, record, 0);
     switch (record->code) {
     case TYPE_INTEGER:
+    case TYPE_BYTE:
         type.kind = LLVM_TYPE_INTEGER;
+        indexer->decoder->reader.has_byte_types |= record->code == TYPE_BYTE;
         break;
     case TYPE_TYPED_POINTER:
         type.kind = LLVM_TYPE_POINTER;
         type.element = reference_at(indexer, 0);
+        indexer->decoder->has_typed_pointers = true;
         type.count = record_optional(record, 1);
         break;
     case TYPE_POINTER:

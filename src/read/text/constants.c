@@ -36,12 +36,9 @@ uint32_t parse_predicate(Parser *parser, LlvmOpcode opcode) {
     fault_expected(parser, is_integer ? "a predicate of 'icmp'" : "a predicate of 'fcmp'");
 }
 
-LlvmGlobal *parse_global_reference(Parser *parser) {
+static LlvmGlobal *parse_global_reference(Parser *parser) {
     const char *start = parser->at;
-    Name name = scan_name(parser);
-    uint32_t number =
-        name.data ? string_map_get(&parser->reader.global_names, (String){name.data, name.length})
-                  : name_map_get(&parser->numbered_globals, name);
+    uint32_t number = global_number(parser, scan_name(parser));
     if (!number)
         fault_undefined(parser, start);
     return reader_global(&parser->reader, number - 1);
@@ -65,6 +62,38 @@ static _Noreturn void fault_wrong_form(Parser *parser, const char *at, LlvmType 
 
 /* ---- Aggregates ---- */
 
+static bool is_at_number(const Parser *parser) {
+    return is_digit(*parser->at) || *parser->at == '-' || *parser->at == '+';
+}
+
+/* Reads a table of plain numbers straight into its bytes, which take a tenth of the memory that its
+ * elements would. Returns zero, with the parser where it was, for any other array. */
+static LlvmValue parse_table(Parser *parser, LlvmType type) {
+    Reader *reader = &parser->reader;
+    const LlvmTypeInfo *info = reader_type(reader, type);
+    uint32_t size = constant_data_element_size(reader->context, type);
+    const char *start = parser->at;
+    if (size == 0 || info->count == 0)
+        return 0;
+    /* The text that is left bounds the count: an element takes five characters or more. */
+    if (info->count > (uint64_t)(parser->end - start) / 5)
+        return 0;
+    uint8_t *bytes = ALLOCATE_RAW(reader->arena, uint8_t, info->size + sizeof(uint64_t));
+    uint32_t count = 0;
+    while (count < info->count && accept(parser, count ? ',' : '[') && *parser->at != ']' &&
+           parse_type(parser) == info->element && is_at_number(parser)) {
+        uint64_t bits = parse_number_bits(parser, info->element);
+        memcpy(bytes + (size_t)count++ * size, &bits, sizeof bits);
+    }
+    if (count == info->count && accept(parser, ']'))
+        return constant_add(reader->context, (LlvmConstant){.kind = LLVM_CONSTANT_DATA,
+                                                            .type = type,
+                                                            .count = count,
+                                                            .bytes = bytes});
+    parser->at = start;
+    return 0;
+}
+
 static LlvmValue parse_aggregate(Parser *parser, LlvmType type) {
     Reader *reader = &parser->reader;
     const char *start = parser->at;
@@ -76,6 +105,9 @@ static LlvmValue parse_aggregate(Parser *parser, LlvmType type) {
                                : '[') ||
         !(is_struct || is_angled || info->kind == LLVM_TYPE_ARRAY))
         fault_wrong_form(parser, start, type);
+    LlvmValue table = *start == '[' ? parse_table(parser, type) : 0;
+    if (table)
+        return table;
     advance_to(parser, start + 1);
     if (info->is_packed)
         expect(parser, '{');
@@ -222,7 +254,7 @@ static LlvmValue parse_word_constant(Parser *parser, LlvmType type) {
 
 LlvmValue parse_constant(Parser *parser, LlvmType type) {
     const char *start = parser->at;
-    if (is_digit(*start) || *start == '-' || *start == '+')
+    if (is_at_number(parser))
         return parse_number(parser, type);
     if (*start == '@')
         return check_type(parser, start, parse_global_reference(parser)->address, type);
@@ -239,8 +271,6 @@ void skip_constant(Parser *parser) {
                 skip_token(parser);
     } else {
         skip_token(parser);
-        if (*parser->at == '+') /* the exponent of a float */
-            skip_token(parser);
     }
     /* What follows may be operands, a NaN's payload, or a float's exponent. */
     if (*parser->at == '(' || *parser->at == '+' || word.class == WORD_UNSUPPORTED_CONSTANT)

@@ -180,14 +180,14 @@ static void index_target(Parser *parser) {
     *(is_triple ? &reader->triple : &reader->layout_text) = scan_string(parser);
 }
 
+/* Since LLVM 23, properties may come first, and several lines may follow. */
 static void index_assembly(Parser *parser) {
     expect_word(parser, "asm");
-    String line = scan_string(parser);
-    ARRAY_RESERVE(parser->reader.arena, &parser->assembly, line.length + 1);
-    memcpy(parser->assembly.items + parser->assembly.count, line.data, line.length);
-    parser->assembly.count += line.length;
-    parser->assembly.items[parser->assembly.count++] = '\n';
-    parser->reader.module->assembly = (String){parser->assembly.items, parser->assembly.count};
+    if (*parser->at == '(')
+        skip_token(parser);
+    do
+        reader_add_assembly(&parser->reader, scan_string(parser));
+    while (*parser->at == '"');
 }
 
 static void index_keyword_entity(Parser *parser) {
@@ -238,7 +238,9 @@ static void index_entities(Reader *reader, void *start) {
             break;
         case '^': /* a summary for ThinLTO */
             scan_defined_name(parser);
-            skip_to_entity(parser);
+            scan_word(parser);
+            expect(parser, ':');
+            skip_token(parser);
             break;
         default:
             index_keyword_entity(parser);
@@ -256,7 +258,12 @@ static void resume_after(Parser *parser, const char *start) {
     }
 }
 
+static uint32_t find_global(Reader *reader, String name) {
+    return string_map_get(&reader->global_names, name);
+}
+
 static const ReaderMethods METHODS = {
+    .find_global = find_global,
     .read_global = parse_global,
     .read_initializer = parse_initializer,
     .read_body = parse_body,

@@ -173,8 +173,11 @@ static void parse_atomic_update(Parser *parser, LlvmInstruction *update) {
     bool is_exchange = update->opcode == LLVM_OP_CMPXCHG;
     update->flags = is_exchange && accept_word(parser, "weak") ? LLVM_FLAG_WEAK : 0;
     update->flags |= parse_flags(parser, update->opcode);
-    if (!is_exchange)
+    if (!is_exchange) {
+        accept_word(parser,
+                    "elementwise"); /* which allows less atomicity, and asks for none more */
         update->atomic.operation = parse_atomic_operation(parser);
+    }
     push_typed_values(parser, is_exchange ? 3 : 2);
     parse_scope_and_ordering(parser, update);
     if (is_exchange)
@@ -297,20 +300,41 @@ static LlvmValue parse_assembly(Parser *parser) {
     return constant_assembly(parser->reader.context, assembly);
 }
 
-/* Returns the callee's type, if it is a function by name. */
-static LlvmType push_callee(Parser *parser, LlvmType pointer) {
+/* Since LLVM 18 an intrinsic needs no declaration. It takes the type of each call, so the global
+ * that this returns is the call's own, and has none yet. */
+static LlvmGlobal *parse_callee_name(Parser *parser) {
+    const char *start = parser->at;
+    Name name = scan_name(parser);
+    String text = {name.data, name.length};
+    uint32_t number = global_number(parser, name);
+    if (number)
+        return reader_global(&parser->reader, number - 1);
+    if (!string_starts_with(text, STRING("llvm.")))
+        fault_undefined(parser, start);
+    LlvmGlobal *intrinsic = ALLOCATE(parser->reader.arena, LlvmGlobal, 1);
+    *intrinsic = (LlvmGlobal){.name = text,
+                              .module = parser->reader.module,
+                              .position = position_at(parser, start),
+                              .kind = LLVM_GLOBAL_FUNCTION,
+                              .resolved = intrinsic};
+    reader_address_global(&parser->reader, intrinsic);
+    return intrinsic;
+}
+
+/* Returns the callee, if it is a global. */
+static LlvmGlobal *push_callee(Parser *parser, LlvmType pointer) {
     Reader *reader = &parser->reader;
     if (*parser->at == '@') {
-        const LlvmGlobal *callee = parse_global_reference(parser);
+        LlvmGlobal *callee = parse_callee_name(parser);
         reader_push_operand(reader, callee->address,
                             llvm_constant(reader->context, callee->address)->type);
-        return callee->type;
+        return callee;
     }
     if (accept_word(parser, "asm"))
         reader_push_operand(reader, parse_assembly(parser), LLVM_POINTER);
     else
         push_value(parser, pointer);
-    return LLVM_NO_TYPE;
+    return NULL;
 }
 
 /* Metadata that wraps a local value is of use only to debug records, and is given as null. */
@@ -394,7 +418,7 @@ static uint32_t parse_call(Parser *parser, LlvmInstruction *instruction) {
     LlvmType pointer =
         reader_pointer_type(reader, parse_address_space(parser), instruction->position);
     LlvmCall call = {.type = parse_type(parser), .attributes = &NO_ATTRIBUTES};
-    LlvmType callee_type = push_callee(parser, pointer);
+    LlvmGlobal *callee = push_callee(parser, pointer);
 
     LlvmOpcode opcode = builder_call_opcode(builder, reader->operands.items[0].value);
     if (opcode != LLVM_OP_CALL) {
@@ -411,8 +435,10 @@ static uint32_t parse_call(Parser *parser, LlvmInstruction *instruction) {
     while (accept_function_attribute(parser, &traits))
         continue;
     if (reader_type(reader, call.type)->kind != LLVM_TYPE_FUNCTION)
-        call.type = infer_call_type(parser, call.type, call.argument_count, callee_type,
-                                    instruction->position);
+        call.type = infer_call_type(parser, call.type, call.argument_count,
+                                    callee ? callee->type : LLVM_NO_TYPE, instruction->position);
+    if (callee && callee->type == LLVM_NO_TYPE)
+        callee->type = call.type;
     if (accept(parser, '['))
         parse_bundles(parser, &call);
     attributes.flags = traits_flags(&traits);

@@ -68,19 +68,19 @@ static LlvmValue parse_long_integer(Parser *parser, LlvmType type) {
     return constant_integer(parser->reader.context, type, words, count);
 }
 
-static LlvmValue parse_integer(Parser *parser, LlvmType type, uint32_t width) {
+static ALWAYS_INLINE uint64_t parse_integer(Parser *parser, LlvmType type, uint32_t width) {
     bool is_negative = *parser->at == '-';
     const char *digits = parser->at + is_negative;
     const char *at = digits;
     uint64_t bits = 0;
     while (is_digit(*at))
         bits = bits * 10 + (uint64_t)(*at++ - '0');
-    if (UNLIKELY(width > 64 || at == digits || is_word_character(*at)))
-        return parse_long_integer(parser, type);
+    if (UNLIKELY(at == digits || is_word_character(*at))) {
+        LlvmValue integer = parse_long_integer(parser, type);
+        return llvm_constant(parser->reader.context, integer)->bits;
+    }
     advance_to(parser, at);
-    bits = is_negative ? 0 - bits : bits;
-    return constant_simple(parser->reader.context, LLVM_CONSTANT_INTEGER, type,
-                           bits & low_mask(width));
+    return (is_negative ? 0 - bits : bits) & low_mask(width);
 }
 
 /* ---- Rounding ---- */
@@ -348,14 +348,22 @@ static uint64_t parse_float(Parser *parser, LlvmType type, int width) {
     return sign | bits;
 }
 
+uint64_t parse_number_bits(Parser *parser, LlvmType type) {
+    const LlvmTypeInfo *info = reader_type(&parser->reader, type);
+    return info->kind == LLVM_TYPE_INTEGER ? parse_integer(parser, type, info->bits)
+                                           : parse_float(parser, type, (int)info->bits);
+}
+
 LlvmValue parse_number(Parser *parser, LlvmType type) {
     Reader *reader = &parser->reader;
     const LlvmTypeInfo *info = reader_type(reader, type);
-    if (info->kind == LLVM_TYPE_INTEGER)
-        return parse_integer(parser, type, info->bits);
-    if (info->kind == LLVM_TYPE_FLOAT)
-        return constant_simple(reader->context, LLVM_CONSTANT_FLOAT, type,
-                               parse_float(parser, type, (int)info->bits));
+    bool is_integer = info->kind == LLVM_TYPE_INTEGER;
+    if (is_integer && info->bits > 64)
+        return parse_long_integer(parser, type);
+    if (is_integer || info->kind == LLVM_TYPE_FLOAT)
+        return constant_simple(reader->context,
+                               is_integer ? LLVM_CONSTANT_INTEGER : LLVM_CONSTANT_FLOAT, type,
+                               parse_number_bits(parser, type));
     reader_refuse_foreign(reader, type, position_at(parser, parser->at));
     FAULT_AT(parser, parser->at, "a number cannot have the type '%s'",
              reader_type_name(reader, type));

@@ -59,7 +59,7 @@ typedef struct Parser {
     NameMap group_numbers; /* to one more than an index of `groups` */
     ARRAY(AttributeGroup) groups;
     NameMap comdats; /* to a ComdatKind */
-    ARRAY(char) assembly;
+
     bool has_lost_names; /* a fault made the index skip something, perhaps a definition */
 
     StringMap type_spellings; /* of the types in brackets, to a TypeReference */
@@ -91,6 +91,13 @@ static inline uint32_t name_map_get(const NameMap *map, Name name) {
     return integer_map_get(&map->scattered, name.number);
 }
 
+/* One more than the index of the global with this name; zero if there is none. */
+static inline uint32_t global_number(const Parser *parser, Name name) {
+    return name.data
+               ? string_map_get(&parser->reader.global_names, (String){name.data, name.length})
+               : name_map_get(&parser->numbered_globals, name);
+}
+
 /* False, with nothing changed, if the name has a value already. */
 bool name_map_add(Arena *arena, NameMap *map, Name name, uint32_t value);
 
@@ -111,13 +118,15 @@ TypeReference parse_named_type(Reader *reader, Position position);
 /* A literal of an integer or floating-point type. */
 LlvmValue parse_number(Parser *parser, LlvmType type);
 
+/* The same, for a type that is known to be one of those and at most 64 bits wide. */
+uint64_t parse_number_bits(Parser *parser, LlvmType type);
+
 /* ---- constants.c ---- */
 
 /* With LLVM_NO_TYPE, takes an expression or a global of any type. */
 LlvmValue parse_constant(Parser *parser, LlvmType type);
 TypedValue parse_typed_constant(Parser *parser);
 void skip_constant(Parser *parser);
-LlvmGlobal *parse_global_reference(Parser *parser);
 
 /* The flags that may follow `opcode`. */
 uint16_t parse_flags(Parser *parser, LlvmOpcode opcode);

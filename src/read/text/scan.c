@@ -103,16 +103,34 @@ String scan_word(Parser *parser) {
     return word;
 }
 
-uint64_t scan_unsigned(Parser *parser) {
+/* Leaves the parser at the number, and gives its end in `*end`. */
+static ALWAYS_INLINE uint64_t read_digits(Parser *parser, const char **end) {
     const char *at = parser->at;
     uint64_t number = 0;
     for (; is_digit(*at); at++)
         if (__builtin_mul_overflow(number, 10, &number) ||
             __builtin_add_overflow(number, (uint64_t)(*at - '0'), &number))
             FAULT_AT(parser, parser->at, "this number does not fit in 64 bits");
-    if (UNLIKELY(at == parser->at || is_word_character(*at)))
+    if (UNLIKELY(at == parser->at))
         fault_expected(parser, "a whole number");
-    advance_to(parser, at);
+    *end = at;
+    return number;
+}
+
+uint64_t scan_unsigned(Parser *parser) {
+    const char *end;
+    uint64_t number = read_digits(parser, &end);
+    if (UNLIKELY(is_word_character(*end)))
+        fault_expected(parser, "a whole number");
+    advance_to(parser, end);
+    return number;
+}
+
+uint64_t scan_length(Parser *parser) {
+    const char *end;
+    uint64_t number = read_digits(parser, &end);
+    advance_to(parser, end);
+    expect_word(parser, "x");
     return number;
 }
 

@@ -113,6 +113,9 @@ String scan_word(Parser *parser);
 /* A decimal number of up to 64 bits. */
 uint64_t scan_unsigned(Parser *parser);
 
+/* The `4 x` of an array or a vector, which needs no space within it. */
+uint64_t scan_length(Parser *parser);
+
 /* A string in quotes, with its escapes undone. */
 String scan_string(Parser *parser);
 

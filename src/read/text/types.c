@@ -55,8 +55,7 @@ static TypeReference parse_bracketed(Parser *parser) {
         is_scalable = is_angled && accept_word(parser, "vscale");
         if (is_scalable)
             expect_word(parser, "x");
-        type.count = scan_unsigned(parser);
-        expect_word(parser, "x");
+        type.count = scan_length(parser);
         type.element = parse_reference(parser);
         if (!is_angled)
             expect(parser, ']');
@@ -91,9 +90,10 @@ static TypeReference parse_remembered(Parser *parser) {
 
 /* ---- Other types ---- */
 
-/* Also takes the byte types, such as b8: we keep no provenance, so they are integers to us. */
+/* Also takes the byte types, such as b8. */
 static LlvmType parse_any_integer_type(Parser *parser) {
     const char *start = parser->at++;
+    parser->reader.has_byte_types |= *start == 'b';
     return reader_integer_type(&parser->reader, scan_unsigned(parser), position_at(parser, start));
 }
 

@@ -24,4 +24,5 @@ install(FILES include/llptx.h DESTINATION include)
 
 enable_testing()
 add_subdirectory(src)
+add_subdirectory(python)
 add_subdirectory(tests)

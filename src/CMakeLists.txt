@@ -14,4 +14,5 @@ add_subdirectory(api)
 
 include(${PROJECT_SOURCE_DIR}/cmake/libllptx.cmake)
 add_subdirectory(toolkit)
+add_subdirectory(nvvm)
 add_subdirectory(cli)

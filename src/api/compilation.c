@@ -37,11 +37,12 @@ static void run_stages(Compilation *compilation, const Request *request) {
     stop_on_errors(diagnostics);
 
     compilation->failure = LLPTX_ERROR_INPUT;
-    if (request->task == TASK_VERIFY)
-        llvm_verify(arena, &compilation->scratch, diagnostics, request->modules,
-                    request->module_count);
-    LlvmContext *llvm = llvm_link(arena, diagnostics, request->modules, request->module_count,
-                                  options.debug ? LLVM_DEBUG_LOCATIONS : LLVM_DEBUG_NONE);
+    LlvmDebugLevel debug_level = options.debug ? LLVM_DEBUG_LOCATIONS : LLVM_DEBUG_NONE;
+    LlvmContext *llvm =
+        request->task == TASK_VERIFY
+            ? llvm_verify(arena, &compilation->scratch, diagnostics, request->modules,
+                          request->module_count)
+            : llvm_link(arena, diagnostics, request->modules, request->module_count, debug_level);
     Program program;
     program_start(&program, arena, &compilation->scratch, diagnostics, &options);
     Builder builder = {.program = &program};

@@ -165,7 +165,8 @@ static void settle_global(LlvmContext *context, LlvmGlobal *global) {
     if (!prevailing || !is_defined(prevailing))
         return;
     global->resolved = prevailing;
-    if (prevailing == global && !(is_local(global) && is_discarded(context, global)))
+    global->prevails = prevailing == global && !(is_local(global) && is_discarded(context, global));
+    if (global->prevails)
         ARRAY_PUSH(context->arena, &context->definitions, global);
 }
 
@@ -311,9 +312,14 @@ LlvmValue llvm_initializer(LlvmContext *context, LlvmGlobal *global) {
 }
 
 const LlvmBody *llvm_read_body(LlvmContext *context, LlvmGlobal *function, Arena *scratch) {
+    const Reader *reader = function->module->reader;
     uint32_t error_count = context->diagnostics->error_count;
+    uint32_t abandon_count = reader->abandon_count;
     const LlvmBody *body = builder_read_body(function, scratch);
-    if (context->diagnostics->error_count > error_count || !body->order)
+    if (context->is_verifying)
+        verify_new_nodes(context);
+    if (context->diagnostics->error_count > error_count || reader->abandon_count > abandon_count ||
+        !body->order)
         stop_on_errors(context->diagnostics);
     return body;
 }

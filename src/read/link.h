@@ -29,9 +29,10 @@ LlvmValue llvm_initializer(LlvmContext *context, LlvmGlobal *global);
  * arena; the constants, types and metadata that it names do not. */
 const LlvmBody *llvm_read_body(LlvmContext *context, LlvmGlobal *function, Arena *scratch);
 
-/* Links, reads all that the eager modules hold, and reports every fault that it finds. Returns only
- * if there is none. */
-void llvm_verify(Arena *arena, Arena *scratch, Diagnostics *diagnostics,
-                 const llptx_module *modules, size_t module_count);
+/* llvm_link, which also reads all else that the eager modules hold and reports every fault in it.
+ * If it finds none it returns, and has left the bodies of the context's `definitions` for the
+ * caller to read, so that none is read twice. The debug level is the highest. */
+LlvmContext *llvm_verify(Arena *arena, Arena *scratch, Diagnostics *diagnostics,
+                         const llptx_module *modules, size_t module_count);
 
 #endif

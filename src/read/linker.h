@@ -15,4 +15,7 @@ void open_lazy_module(LlvmContext *context, LlvmModule *module, const llptx_modu
 /* Reads the globals of the eager modules, and decides which prevail. */
 void link_modules(LlvmContext *context, const llptx_module *inputs);
 
+/* Reads the eager modules' nodes that have been indexed since the last call. */
+void verify_new_nodes(LlvmContext *context);
+
 #endif

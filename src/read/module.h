@@ -187,6 +187,7 @@ struct LlvmGlobal {
     /* The rest is the readers' and the linker's. */
     LlvmGlobal *resolved;
     String comdat;
+    bool prevails;         /* it is among the context's `definitions` */
     LlvmValue initializer; /* zero until it has been read */
     uint64_t contents;     /* where the reader finds the body, initializer or aliasee */
 };
@@ -219,6 +220,8 @@ typedef struct LlvmContext {
      * order of the input. llvm.used and llvm.compiler.used are not among them. */
     ARRAY(LlvmGlobal *) definitions;
     struct Linker *linker;
+    bool is_verifying;
+    LlvmMetadata verified_node_count;
     const struct KeywordTable *keywords; /* made for the first module of text */
     LlvmValue recent_constants[256];     /* by hash, so that most repeats share an id */
 } LlvmContext;

@@ -6,6 +6,7 @@
 /* ---- Faults ---- */
 
 _Noreturn void reader_abandon(Reader *reader) {
+    reader->abandon_count++;
     longjmp(reader->recovery ? *reader->recovery : *reader->context->diagnostics->log.escape,
             ESCAPE_ERROR);
 }
@@ -29,10 +30,9 @@ bool reader_try(Reader *reader, void (*action)(Reader *reader, void *argument), 
     return true;
 }
 
-/* `progress` is one more than the count of errors when the reading began. A reading that failed has
- * raised that count, which diagnostics keep far below 255. */
-bool reader_begin_once(Reader *reader, uint8_t *progress) {
-    uint8_t now = (uint8_t)(reader->context->diagnostics->error_count + 1);
+/* `progress` is one more than the count of abandonments when the reading began. */
+bool reader_begin_once(Reader *reader, uint32_t *progress) {
+    uint32_t now = reader->abandon_count + 1;
     if (*progress == now)
         return false;
     if (*progress)
@@ -70,11 +70,14 @@ void reader_check_layout(Reader *reader, LlvmType id, Position position) {
                                                       : 'v';
         agrees = llvm_layout_alignment(own, letter, type->bits) == type->alignment;
     }
-    if (!agrees)
-        fail(reader->context->diagnostics, position,
-             "this module's data layout conflicts with that of the others, in which '%s' takes %u "
-             "bytes and is aligned to %u",
-             reader_type_name(reader, id), (unsigned)type->size, type->alignment);
+    if (agrees)
+        return;
+    reader->own_layout = NULL;
+    READER_FAULT(
+        reader, position,
+        "this module's data layout conflicts with that of the others, in which '%s' takes %u "
+        "bytes and is aligned to %u",
+        reader_type_name(reader, id), (unsigned)type->size, type->alignment);
 }
 
 void reader_refuse_foreign(Reader *reader, LlvmType type, Position position) {

@@ -34,8 +34,8 @@ typedef struct WrittenType {
     uint8_t kind; /* LlvmTypeKind; OTHER is a type that text names, to be read at `position` */
     bool is_packed;
     bool is_variadic;
-    uint8_t progress; /* see reader_begin_once */
-    LlvmType type;    /* zero until it is made */
+    uint32_t progress; /* see reader_begin_once */
+    LlvmType type;     /* zero until it is made */
     Position position;
     TypeReference element; /* or result, or what a typed pointer points at */
     uint64_t count;        /* or an integer's width, or a pointer's address space */
@@ -46,7 +46,7 @@ typedef struct WrittenType {
 typedef struct GlobalEntry {
     LlvmGlobal *global; /* null until it has been read */
     String name;
-    uint8_t progress;
+    uint32_t progress;
 } GlobalEntry;
 
 typedef struct NamedMetadata {
@@ -77,7 +77,8 @@ struct Reader {
     Position triple_position;
     String layout_text;
     Position layout_position;
-    const LlvmLayout *own_layout; /* null unless it may differ from the compilation's */
+    const LlvmLayout
+        *own_layout; /* null unless it may differ from the compilation's, and has not yet */
 
     ARRAY(GlobalEntry) globals;
     StringMap global_names; /* to one more than an index of `globals` */
@@ -89,7 +90,8 @@ struct Reader {
     LlvmType pointer_types[8]; /* by address space, once they have been made */
 
     jmp_buf *recovery; /* null outside reader_try */
-    uint32_t depth;    /* see reader_descend */
+    uint32_t abandon_count;
+    uint32_t depth; /* see reader_descend */
     /* Stacks for the parts of what is being read; whoever pushes, pops. */
     ARRAY(TypedValue) operands;
     IdArray words;
@@ -114,7 +116,7 @@ bool reader_try(Reader *reader, void (*action)(Reader *reader, void *argument), 
 /* Guards the reading of something that is read once, on demand, and may refer to other such things.
  * `progress` starts as zero. Returns false if the thing is being read already, so refers to itself,
  * and abandons if an earlier reading failed. */
-bool reader_begin_once(Reader *reader, uint8_t *progress);
+bool reader_begin_once(Reader *reader, uint32_t *progress);
 
 /* Recursion goes between these two, which hold it to LLVM_NESTING_LIMIT. */
 void reader_descend(Reader *reader, Position position);

@@ -14,6 +14,23 @@ static void read_node(Reader *reader, void *id) {
     llvm_node(reader->context, *(const LlvmMetadata *)id);
 }
 
+void verify_new_nodes(LlvmContext *context) {
+    while (context->verified_node_count < context->nodes.count) {
+        LlvmMetadata id = context->verified_node_count++;
+        LlvmNode node = context->nodes.items[id];
+        if (node.kind == LLVM_NODE_UNREAD && !context->modules[node.count].is_lazy)
+            reader_try(context->modules[node.count].reader, read_node, &id);
+    }
+}
+
+static void verify_body(LlvmContext *context, LlvmGlobal *function, Arena *scratch) {
+    ArenaMark mark = arena_mark(scratch);
+    builder_read_body(function, scratch);
+    arena_rewind(scratch, mark);
+    verify_new_nodes(context);
+}
+
+/* All but the bodies of the definitions that prevail. */
 static void verify_module(Reader *reader, Arena *scratch) {
     for (uint32_t i = 0; i < reader->written_types.count; i++)
         reader_try(reader, read_type, &i);
@@ -21,28 +38,26 @@ static void verify_module(Reader *reader, Arena *scratch) {
         LlvmGlobal *global = reader->globals.items[i].global;
         if (!global || !(global->flags & LLVM_GLOBAL_DEFINED))
             continue;
-        if (global->kind != LLVM_GLOBAL_FUNCTION) {
+        if (global->kind != LLVM_GLOBAL_FUNCTION)
             reader_try(reader, read_initializer, global);
-            continue;
-        }
-        ArenaMark mark = arena_mark(scratch);
-        builder_read_body(global, scratch);
-        arena_rewind(scratch, mark);
+        else if (!global->prevails)
+            verify_body(reader->context, global, scratch);
     }
 }
 
-void llvm_verify(Arena *arena, Arena *scratch, Diagnostics *diagnostics,
-                 const llptx_module *modules, size_t module_count) {
+LlvmContext *llvm_verify(Arena *arena, Arena *scratch, Diagnostics *diagnostics,
+                         const llptx_module *modules, size_t module_count) {
     LlvmContext *context =
         open_modules(arena, diagnostics, modules, module_count, LLVM_DEBUG_VARIABLES);
+    context->is_verifying = true;
     link_modules(context, modules);
     for (uint32_t i = 0; i < context->module_count; i++)
         if (!context->modules[i].is_lazy)
             verify_module(context->modules[i].reader, scratch);
-    for (LlvmMetadata id = 0; id < context->nodes.count; id++) {
-        LlvmNode node = context->nodes.items[id];
-        if (node.kind == LLVM_NODE_UNREAD && !context->modules[node.count].is_lazy)
-            reader_try(context->modules[node.count].reader, read_node, &id);
-    }
+    verify_new_nodes(context);
+    for (uint32_t i = 0; diagnostics->error_count && i < context->definitions.count; i++)
+        if (context->definitions.items[i]->kind == LLVM_GLOBAL_FUNCTION)
+            verify_body(context, context->definitions.items[i], scratch);
     stop_on_errors(diagnostics);
+    return context;
 }

@@ -46,7 +46,7 @@ typedef struct DeferredConstant {
     const BitBlock *block;
     uint64_t bit;
     TypeReference type;
-    uint8_t progress;
+    uint32_t progress;
     LlvmValue assembly; /* once read, if it is that: only a call may take it, so it stays here */
 } DeferredConstant;
 

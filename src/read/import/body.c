@@ -246,6 +246,8 @@ static void import_block(Importer *importer, uint32_t number) {
     frame->block = number;
     for (uint32_t i = receive_phis(importer, block); i < block->end; i++) {
         const LlvmInstruction *instruction = &frame->body->instructions.items[i];
+        if (instruction->opcode >= LLVM_OP_DEBUG_DECLARE)
+            continue;
         importer->position = instruction->position;
         importer->builder->place = has_locations ? debug_place(importer, i) : instruction->position;
         if (i + 1 < block->end)

@@ -42,7 +42,7 @@ typedef struct TextGlobal {
 typedef struct AttributeGroup {
     const char *start;            /* its opening brace */
     const FunctionTraits *traits; /* null until it has been read */
-    uint8_t progress;
+    uint32_t progress;
 } AttributeGroup;
 
 typedef struct Parser {

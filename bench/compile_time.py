@@ -2,7 +2,6 @@
 compared on the jobs that it and llptx both accept. Times are CPU times."""
 
 import argparse
-import ctypes
 import itertools
 import resource
 import statistics
@@ -10,45 +9,36 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 from bench import prepare
 from bench.jobs import Job, find_jobs, kernel_jobs
-from harness import build, compiler, tools
+from harness import build, compiler, nvvm, tools
 
 Timer = Callable[[Job], float | None]
 """Compiles a job, and returns the seconds that it took, or None if the job was refused."""
 
 
-def time_llptx(job: Job) -> float | None:
-    modules = [compiler.Module(path.read_bytes(), path.name) for path in job.modules]
-    modules.append(compiler.libdevice())
-    start = time.process_time()
-    result = compiler.try_compile(*modules, options=job.options)
-    return time.process_time() - start if result.status == compiler.Status.OK else None
-
-
+@dataclass(frozen=True)
 class Libnvvm:
-    """In this process, as llptx is, and with libdevice added lazily."""
+    """Ours or NVIDIA's, in this process, from making a program to destroying it."""
 
-    def __init__(self, path: Path) -> None:
-        self.library = ctypes.CDLL(str(path))
+    path: Path
+    verifies: bool
 
     def __call__(self, job: Job) -> float | None:
-        nvvm, program, size = self.library, ctypes.c_void_p(), ctypes.c_size_t()
-        modules = [(nvvm.nvvmAddModuleToProgram, path.read_bytes()) for path in job.modules]
-        modules.append((nvvm.nvvmLazyAddModuleToProgram, compiler.libdevice().data))
-        options = (ctypes.c_char_p * len(job.options))(*map(str.encode, job.options))
+        modules = [path.read_bytes() for path in job.modules]
+        libdevice = compiler.libdevice().data
         start = time.process_time()
-        nvvm.nvvmCreateProgram(ctypes.byref(program))
-        for add, data in modules:
-            add(program, data, ctypes.c_size_t(len(data)), None)
-        failed = nvvm.nvvmCompileProgram(program, len(options), options)
-        if not failed:
-            nvvm.nvvmGetCompiledResultSize(program, ctypes.byref(size))
-            nvvm.nvvmGetCompiledResult(program, ctypes.create_string_buffer(size.value))
-        nvvm.nvvmDestroyProgram(ctypes.byref(program))
-        return None if failed else time.process_time() - start
+        with nvvm.Program(*modules, path=self.path) as program:
+            if self.verifies and program.verify(*job.options):
+                return None
+            program.add(libdevice, lazy=True)
+            if program.compile(*job.options):
+                return None
+            program.result()
+        return time.process_time() - start
 
 
 def _children_seconds() -> float:
@@ -88,11 +78,11 @@ class Llvm:
             return None
 
 
-def find_peers(names: list[str], scratch: Path) -> dict[str, Timer]:
+def find_peers(names: list[str], scratch: Path, verifies: bool) -> dict[str, Timer]:
     peers: dict[str, Timer] = {}
     if "libnvvm" in names:
         if path := tools.libnvvm():
-            peers["libNVVM"] = Libnvvm(path)
+            peers["libNVVM"] = Libnvvm(path, verifies)
         else:
             print("libNVVM is not installed.")
     if "llvm" in names:
@@ -113,9 +103,11 @@ def time_jobs(timer: Timer, jobs: list[Job], repeats: int) -> list[float | None]
     ]
 
 
-def print_group(group: str, jobs: list[Job], peers: dict[str, Timer], repeats: int) -> bool:
+def print_group(
+    group: str, jobs: list[Job], llptx: Timer, peers: dict[str, Timer], repeats: int
+) -> bool:
     """Returns whether llptx compiled every job."""
-    ours = time_jobs(time_llptx, jobs, repeats)
+    ours = time_jobs(llptx, jobs, repeats)
     done = [seconds for seconds in ours if seconds is not None]
     print(f"{group:20}{'':14}{f'{len(done)}/{len(jobs)}':>9}{1000 * sum(done):11.1f}", flush=True)
     for name, timer in peers.items():
@@ -134,6 +126,7 @@ def main() -> int:
     parser.add_argument("jobs", nargs="?", type=Path, help="default: the benchmark kernels")
     parser.add_argument("--peers", default="libnvvm,llvm", help="default: %(default)s")
     parser.add_argument("--repeats", type=int, default=1, help="take each job's least of so many")
+    parser.add_argument("--verify", action="store_true", help="verify first, as numba-cuda does")
     options = parser.parse_args()
     if not options.jobs and not prepare.is_done():
         return prepare.skip("Compile time", prepare.NOT_DONE)
@@ -141,10 +134,11 @@ def main() -> int:
         jobs = find_jobs(options.jobs) if options.jobs else kernel_jobs(Path(scratch))
         if not jobs:
             parser.error(f"{options.jobs} holds no .ll or .bc file")
-        peers = find_peers(options.peers.split(","), Path(scratch))
+        llptx = Libnvvm(nvvm.OURS, options.verify)
+        peers = find_peers(options.peers.split(","), Path(scratch), options.verify)
         print(f"{'Compile time':20}{'peer':14}{'jobs':>9}   llptx ms    peer ms  times faster")
         complete = [
-            print_group(group, list(members), peers, options.repeats)
+            print_group(group, list(members), llptx, peers, options.repeats)
             for group, members in itertools.groupby(jobs, lambda job: job.group)
         ]
     return 0 if all(complete) else 1

@@ -46,6 +46,33 @@ static Value fold_truncation(const Fold *fold) {
     return wide->type == TYPE_I64 ? narrow_operation(fold) : 0;
 }
 
+/* Extends a byte or a 16-bit integer that was cut from a wider one straight out of that, since the
+ * GPU computes in 32 bits. */
+static Value extend_field(const Fold *fold, bool is_signed) {
+    Builder *builder = fold->builder;
+    unsigned width = type_width(fold->left.type);
+    unsigned start = 0;
+    Value whole = fold->a;
+    while (type_of(builder, whole) < TYPE_I32) {
+        const Instruction *part = built(builder, whole);
+        if (part->opcode != OP_TRUNCATE && part->opcode != OP_HIGH)
+            return 0;
+        start += part->opcode == OP_HIGH ? type_width(part->type) : 0;
+        whole = part->operands[0];
+    }
+    if (is_signed && start == 0)
+        return 0;
+    Value field = build_resize(builder, TYPE_I32, whole, false);
+    if (is_signed)
+        field = build_immediate(builder, OP_ASHR,
+                                build_immediate(builder, OP_SHL, field, 32 - start - width),
+                                32 - width);
+    else
+        field = build_immediate(builder, OP_AND, build_immediate(builder, OP_LSHR, field, start),
+                                low_mask(width));
+    return build_resize(builder, fold->type, field, is_signed);
+}
+
 static Value fold_extension(const Fold *fold) {
     Builder *builder = fold->builder;
     const Instruction *narrow = &fold->left;
@@ -58,7 +85,8 @@ static Value fold_extension(const Fold *fold) {
     if (!is_signed && narrow->opcode == OP_TRUNCATE &&
         upper_bound(built(builder, narrow->operands[0])) <= type_mask(narrow->type))
         return build_resize(builder, fold->type, narrow->operands[0], false);
-    return 0;
+    bool is_field = narrow->type == TYPE_I8 || narrow->type == TYPE_I16;
+    return is_field && fold->type >= TYPE_I32 ? extend_field(fold, is_signed) : 0;
 }
 
 static Value fold_pack(const Fold *fold) {

@@ -67,13 +67,14 @@ static inline uint32_t instruction_cost(const Program *program, const Instructio
     return opcode_info[instruction->opcode].cost;
 }
 
-/* Whether running it where it was not going to run does no harm. Inline assembly that declares no
- * effect may still read memory, so it does not qualify. */
+/* Whether running it where it was not going to run does no harm. */
 static inline bool is_speculatable(const Program *program, const Instruction *instruction) {
     if (instruction->opcode != OP_ASSEMBLY)
         return instruction->opcode <= OP_SELECT;
     const Template *template = template_at(program, instruction->operands[2]);
-    return !template->effects && template->name.length;
+    /* Inline assembly that declares no effect may still name an address. */
+    return !template->effects &&
+           (template->name.length || !memchr(template->text.data, '[', template->text.length));
 }
 
 #endif

@@ -9,6 +9,7 @@
 
 enum {
     DECISION_SIZE_LIMIT = 8, /* live instructions in a block that may be copied for each edge */
+    PURE_DECISION_SIZE = 1,
     DECISION_DEPTH_LIMIT = 4,
     SKIP_LIMIT = 32, /* blocks that one edge may skip */
     ROUND_LIMIT = 8, /* of the search for redundant parameters */
@@ -157,19 +158,23 @@ static bool only_jumps_on(const Work *work, BlockId id) {
     return !is_loop_header(body, target) && arithmetic_size(work, block_at(body, id)) == 0;
 }
 
-/* Whether some edge into the block settles its decision. */
-static bool is_decided_by_an_edge(const Simplifier *simplifier, BlockId id) {
+/* Whether the edges into a block settle its decision. Threads that have skipped it join the others
+ * later, so a block that some must still pass is only skipped if it does nothing but decide. */
+static bool is_decided_by_edges(const Simplifier *simplifier, BlockId id) {
     const Body *body = simplifier->work->body;
     const Block *block = block_at(body, id);
     if (block->edge_count < 2 || block->edge_count > SKIP_LIMIT || !block->parameter_count ||
-        is_loop_header(body, id) || arithmetic_size(simplifier->work, block) > DECISION_SIZE_LIMIT)
+        is_loop_header(body, id))
         return false;
-    for (uint32_t edge = block->incoming; edge; edge = edge_at(body, edge)->next) {
+    uint32_t size = arithmetic_size(simplifier->work, block);
+    uint32_t decided_count = 0;
+    for (uint32_t edge = block->incoming; edge && size <= DECISION_SIZE_LIMIT;
+         edge = edge_at(body, edge)->next) {
         Arrival arrival = {body, block, body, edge_arguments(body, edge_at(body, edge)).items};
-        if (departure(&arrival))
-            return true;
+        decided_count += departure(&arrival) != NULL;
     }
-    return false;
+    return decided_count == block->predecessor_count ||
+           (decided_count && size <= PURE_DECISION_SIZE);
 }
 
 /* The edge by which a block that may be skipped is left, for these arguments to its live
@@ -249,7 +254,7 @@ bool simplify_flow(Work *work) {
         if (can_merge(body, id))
             has_work = true;
         else if (only_jumps_on(work, id) ? !can_merge(body, successor_edge(body, id, 0)->target)
-                                         : !has_redundant && is_decided_by_an_edge(&simplifier, id))
+                                         : !has_redundant && is_decided_by_edges(&simplifier, id))
             simplifier.regions[id] = id;
         has_work |= simplifier.regions[id] != 0;
     }

@@ -111,6 +111,15 @@ static void select_bit_field(Selector *selector, Value value) {
                trailing_zeros(constant_bits(mask) + 1));
 }
 
+/* A sum is the quicker way to double a float. */
+static void select_doubling(Selector *selector, Value value) {
+    const Instruction *product = original(selector, value);
+    uint64_t two = product->type == TYPE_F32 ? 0x40000000 : 0x4000000000000000;
+    if ((product->type == TYPE_F32 || product->type == TYPE_F64) &&
+        is_constant_of(selector, product->operands[1], two))
+        choose(selector, value, OP_FADD, product->operands[0], product->operands[0], 0);
+}
+
 static void select_reciprocal(Selector *selector, Value value) {
     const Instruction *division = original(selector, value);
     Value divisor = division->operands[1];
@@ -156,6 +165,9 @@ static void select_form(Selector *selector, Value value) {
     case OP_XOR:
         if (is_constant_of(selector, operands[1], type_mask(instruction->type)))
             instruction->opcode = FORM_NOT;
+        break;
+    case OP_FMUL:
+        select_doubling(selector, value);
         break;
     case OP_FDIV:
         select_reciprocal(selector, value);

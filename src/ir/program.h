@@ -53,6 +53,15 @@ typedef struct Signature {
     Parameter result;
 } Signature;
 
+/* The last parameter that starts at or before an argument's piece is the one that holds it. */
+static inline const Parameter *parameter_of_piece(const Signature *signature, uint32_t piece) {
+    const Parameter *parameter = signature->parameters;
+    for (uint32_t count = signature->parameter_count; count > 1; count -= count / 2)
+        if (parameter[count / 2].first_piece <= piece)
+            parameter += count / 2;
+    return parameter;
+}
+
 /* PTX text with holes, which stands for inline assembly or an intrinsic. Operands are numbered
  * results first, then inputs, and each lives in a register of its type's width:
  *     $2 or ${2}   operand 2, in a register

@@ -68,12 +68,15 @@ static Value build_sum(Copier *copier, const AddressForm *form, uint32_t first, 
 
 /* The address without its constant, or zero if the old one takes no more work. A widening multiply
  * adds as well, so each extended term goes straight onto the address. */
-static Value build_variable_part(Copier *copier, AddressForm form, BlockId user) {
+static Value build_variable_part(Copier *copier, AddressForm form, BlockId user,
+                                 bool hides_constant) {
     const Reassociator *state = copier->context;
     uint32_t levels[TERM_LIMIT] = {0};
     sort_by_level(state, &form, user, levels);
-    uint32_t innermost = max_u32(level_of(state, form.base, user),
-                                 form.term_count ? levels[form.term_count - 1] : 0);
+    uint32_t base_level = level_of(state, form.base, user);
+    uint32_t innermost = max_u32(base_level, form.term_count ? levels[form.term_count - 1] : 0);
+    if (base_level == innermost && !hides_constant)
+        return 0;
     uint32_t inner_extensions = 0;
     for (uint32_t i = 0; i < form.term_count; i++)
         inner_extensions += levels[i] == innermost && is_extended(copier->from, &form, i);
@@ -109,7 +112,8 @@ static bool rewrite_address(Copier *copier, Value value) {
     if (!anchor || !same_variable_part(&anchor->form, &own.form) ||
         !builder_can_use(copier->builder, anchor->address) ||
         !is_near(own.form.constant, anchor->constant)) {
-        own.address = build_variable_part(copier, own.form, state->blocks[value]);
+        own.address = build_variable_part(copier, own.form, state->blocks[value],
+                                          own.form.constant != access_offset(old));
         own.constant = own.address ? 0 : own.form.constant - access_offset(old);
         if (!own.address)
             own.address = copy_value(copier, old->operands[0]);

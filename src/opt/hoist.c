@@ -46,8 +46,10 @@ static BlockId hoisted_block(Hoister *hoister, Value value, BlockId block) {
     const Program *program = hoister->work->program;
     const Body *body = hoister->work->body;
     const Instruction *instruction = instruction_at(body, value);
-    bool is_load = instruction->opcode == OP_LOAD && access_is_plain(instruction->access);
-    if (!is_load && !(is_speculatable(program, instruction) && is_movable(body, value)))
+    bool is_harmless = is_speculatable(hoister->work, instruction) && is_movable(body, value);
+    bool is_load =
+        !is_harmless && instruction->opcode == OP_LOAD && access_is_plain(instruction->access);
+    if (!is_harmless && !is_load)
         return block;
     for (LoopId id = block_at(body, block)->loop; id; id = block_at(body, block)->loop) {
         const Loop *loop = loop_at(body, id);

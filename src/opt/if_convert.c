@@ -26,7 +26,7 @@ static uint32_t speculation_cost(const Work *work, const Block *block) {
     for (Value value = block->first; value < block->end - 1 && cost <= COST_LIMIT; value++) {
         const Instruction *instruction = instruction_at(work->body, value);
         if (work->uses[value])
-            cost += is_speculatable(work->program, instruction)
+            cost += is_speculatable(work, instruction)
                         ? instruction_cost(work->program, instruction)
                         : COST_LIMIT + 1;
     }

@@ -54,3 +54,12 @@ bool rewrite_with_parameters(Work *work, Rewrite *rewrite, ExtendEdge *extend_ed
     finish_copy(work, &copier);
     return true;
 }
+
+const Parameter *parameter_at(const Work *work, Value address) {
+    const Signature *signature = signature_at(work->program, work->function->signature);
+    uint32_t piece = address - block_at(work->body, 0)->first;
+    if (piece >= signature->argument_count)
+        return NULL;
+    const Parameter *parameter = parameter_of_piece(signature, piece);
+    return parameter->passing == PASS_BY_ADDRESS ? parameter : NULL;
+}

@@ -67,11 +67,23 @@ static inline uint32_t instruction_cost(const Program *program, const Instructio
     return opcode_info[instruction->opcode].cost;
 }
 
+/* The parameter that is passed by address, if a value is that address; else null. */
+const Parameter *parameter_at(const Work *work, Value address);
+
+/* Whether a load reads a fixed place within one of the kernel's arguments. */
+static inline bool reads_argument(const Work *work, const Instruction *load) {
+    const Parameter *parameter =
+        load->access.space == SPACE_PARAMETER ? parameter_at(work, load->operands[0]) : NULL;
+    return parameter && (uint64_t)load->operands[2] + type_size(load->type) <= parameter->size;
+}
+
 /* Whether running it where it was not going to run does no harm. */
-static inline bool is_speculatable(const Program *program, const Instruction *instruction) {
+static inline bool is_speculatable(const Work *work, const Instruction *instruction) {
+    if (instruction->opcode == OP_LOAD)
+        return reads_argument(work, instruction);
     if (instruction->opcode != OP_ASSEMBLY)
         return instruction->opcode <= OP_SELECT;
-    const Template *template = template_at(program, instruction->operands[2]);
+    const Template *template = template_at(work->program, instruction->operands[2]);
     /* Inline assembly that declares no effect may still name an address. */
     return !template->effects &&
            (template->name.length || !memchr(template->text.data, '[', template->text.length));

@@ -157,7 +157,9 @@ static void optimize_for_machine(Work *work) {
     if (run(work, IF_CONVERT))
         run(work, IF_CONVERT);
     run(work, WIDEN);
-    if (run(work, ROTATE))
+    /* A test that the loop does not change is gone once it is rotated, and another takes its place.
+     */
+    for (unsigned round = 0; round < 2 && run(work, ROTATE); round++)
         run(work, SIMPLIFY);
     optimize_memory(work);
     run(work, HOIST);

@@ -22,7 +22,7 @@ static bool can_sink(const Work *work, Value value) {
      */
     if (instruction->opcode == OP_LOAD)
         return instruction->access.space == SPACE_PARAMETER;
-    return is_speculatable(work->program, instruction) && is_movable(work->body, value);
+    return is_speculatable(work, instruction) && is_movable(work->body, value);
 }
 
 /* The latest block on the way to `shared` that is in the loop of `own` and in no inner one. */

@@ -39,20 +39,10 @@ static uint64_t key_of(const Touch *touch, int32_t offset) {
     return region_key(&region) << 1 | (touch->effects == EFFECT_WRITES);
 }
 
-static bool is_passed_by_address(const Work *work, Value address) {
-    const Signature *signature = signature_at(work->program, work->function->signature);
-    uint32_t piece = address - block_at(work->body, 0)->first;
-    for (uint32_t i = 0; i < signature->parameter_count && piece < signature->argument_count; i++)
-        if (signature->parameters[i].passing == PASS_BY_ADDRESS &&
-            signature->parameters[i].first_piece == piece)
-            return true;
-    return false;
-}
-
 /* Parameters are read where they lie, at no cost. */
 static bool is_candidate(const Vectorizer *state, const Touch *touch) {
     return is_plain_touch(touch) && touch->region.space != SPACE_PARAMETER &&
-           !is_passed_by_address(state->work, touch->region.address);
+           !parameter_at(state->work, touch->region.address);
 }
 
 /* What the block's best-informed access says of the address at an offset. */

@@ -213,11 +213,7 @@ const Parameter *parameter_read_by(const Selection *selection, Value load) {
     uint32_t piece = instruction->operands[0] - block_at(&selection->body, 0)->first;
     if (piece >= signature->argument_count || instruction->access.space == SPACE_GLOBAL)
         return NULL;
-    /* The last parameter that starts at or before the piece is the one that holds it. */
-    const Parameter *parameter = signature->parameters;
-    for (uint32_t count = signature->parameter_count; count > 1; count -= count / 2)
-        if (parameter[count / 2].first_piece <= piece)
-            parameter += count / 2;
+    const Parameter *parameter = parameter_of_piece(signature, piece);
     uint32_t lanes = instruction->opcode == OP_LOAD_VECTOR ? instruction->operands[1] : 1;
     uint32_t size = lanes * type_size(instruction->type);
     bool is_inside = (uint64_t)instruction->operands[2] + size <= parameter->size;

@@ -99,7 +99,7 @@ unsigned call_effects(const Program *program, const Body *body, const Instructio
     unsigned effects = symbol_at(program, callee)->function->effects;
     const Signature *signature = signature_at(program, call->operands[2]);
     for (uint32_t i = 0; i < signature->parameter_count && !(effects & EFFECT_READS); i++)
-        if (signature->parameters[i].passing == PASS_BY_ADDRESS)
+        if (signature->parameters[i].passing >= PASS_BY_ADDRESS)
             effects |= EFFECT_READS;
     return effects;
 }

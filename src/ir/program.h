@@ -20,7 +20,11 @@ typedef enum Passing {
      * The callee receives the address of memory that it only reads: in a kernel an address in
      * SPACE_PARAMETER, elsewhere a generic one. */
     PASS_BY_ADDRESS,
+    /* Likewise, for the buffer that holds the variadic arguments. Only a call's has a size. */
+    PASS_VARIADIC,
 } Passing;
+
+enum { VARIADIC_ALIGNMENT = 8 }; /* of the buffer, unless an argument needs more */
 
 /* One `.param` of PTX's calling convention. */
 typedef struct Parameter {
@@ -42,8 +46,7 @@ typedef struct Piece {
     uint32_t offset;
 } Piece;
 
-/* A call's arguments and the entry block's parameters are the argument pieces, in order. Variadic
- * arguments travel in a buffer, whose address is an ordinary last parameter. */
+/* A call's arguments and the entry block's parameters are the argument pieces, in order. */
 typedef struct Signature {
     const Parameter *parameters;
     const Piece *arguments;
@@ -177,6 +180,7 @@ typedef struct Program {
     ARRAY(Location) locations;
     ARRAY(String) source_files;
     ARRAY(String) module_assembly; /* PTX to put at the top level as it is */
+    bool has_samplers;             /* textures are read through separate samplers */
     StringMap signature_ids;
     StringMap template_ids;
 } Program;

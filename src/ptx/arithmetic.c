@@ -169,6 +169,26 @@ static void print_high_half(Printer *printer, Value value) {
             new_register(printer, instruction->type), value, whole);
 }
 
+static Register low_word(Printer *printer, Value value) {
+    if (selected(printer, value)->type == TYPE_I32)
+        return register_of(printer, value);
+    Register word = new_register(printer, TYPE_I32);
+    put(printer, "\tcvt.u32.u64 #R, #r;\n", word, value);
+    return word;
+}
+
+static void print_wide_product(Printer *printer, Value value) {
+    const Instruction *product = selected(printer, value);
+    const char *type = product->detail ? "s32" : "u32";
+    uint32_t right = product->operands[1];
+    Register left = low_word(printer, product->operands[0]);
+    if (product->opcode == FORM_WIDE_SCALE)
+        put(printer, "\tmul.wide.#s #r, #R, #d;\n", type, value, left,
+            product->detail ? (int32_t)right : (int64_t)right);
+    else
+        put(printer, "\tmul.wide.#s #r, #R, #R;\n", type, value, left, low_word(printer, right));
+}
+
 static void print_float_conversion(Printer *printer, Value value) {
     static const char *const to_integer[] = {[ROUND_TO_EVEN] = ".rni",
                                              [ROUND_TO_ZERO] = ".rzi",
@@ -207,12 +227,8 @@ void print_arithmetic(Printer *printer, Value value) {
             operands[2]);
         break;
     case FORM_WIDE_MULTIPLY:
-        put(printer, "\tmul.wide.#s32 #r, #v, #v;\n", instruction->detail ? "s" : "u", value,
-            operands[0], operands[1]);
-        break;
     case FORM_WIDE_SCALE:
-        put(printer, "\tmul.wide.#s32 #r, #v, #d;\n", instruction->detail ? "s" : "u", value,
-            operands[0], instruction->detail ? (int32_t)operands[1] : (int64_t)operands[1]);
+        print_wide_product(printer, value);
         break;
     case FORM_BIT_FIELD:
         put(printer, "\tbfe.u32 #r, #v, #u, #u;\n", value, operands[0], operands[1], operands[2]);

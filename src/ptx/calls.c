@@ -7,6 +7,37 @@ enum {
     SMALL_KERNEL_PARAMETERS = 4352,    /* bytes that any target takes */
 };
 
+/* Variadic arguments ----------------------------------------------------------------------- */
+
+static const Parameter *variadic_parameter(const Signature *signature) {
+    uint32_t count = signature->parameter_count;
+    return count && signature->parameters[count - 1].passing == PASS_VARIADIC
+               ? &signature->parameters[count - 1]
+               : NULL;
+}
+
+/* nvcc's unsized parameter has a fixed alignment, and a callee finds an argument by rounding up its
+ * address. So one that needs more must stay in the caller's buffer, whose address is passed. */
+void choose_variadic_convention(Printer *printer) {
+    Program *program = printer->program;
+    bool fits = target_has(printer->target, FEATURE_VARIADIC_PARAMETER);
+    for (SignatureId id = 1; id < program->signatures.count; id++) {
+        const Parameter *buffer = variadic_parameter(signature_at(program, id));
+        fits &= !buffer || buffer->alignment == VARIADIC_ALIGNMENT;
+    }
+    for (SignatureId id = 1; !fits && id < program->signatures.count; id++) {
+        Signature *signature = &program->signatures.items[id];
+        if (!variadic_parameter(signature))
+            continue;
+        Parameter *parameters = arena_copy(program->arena, signature->parameters,
+                                           signature->parameter_count * sizeof(Parameter));
+        Parameter *last = &parameters[signature->parameter_count - 1];
+        last->passing = PASS_SCALAR;
+        last->size = last->alignment = type_size(TYPE_I64);
+        signature->parameters = parameters;
+    }
+}
+
 /* Declarations ----------------------------------------------------------------------------- */
 
 static uint32_t declared_alignment(const Parameter *parameter, bool is_kernel) {
@@ -35,13 +66,23 @@ static void print_parameter_type(Printer *printer, const Parameter *parameter, c
         print_pointer_attributes(printer, parameter);
 }
 
-static void print_length(Printer *printer, const Parameter *parameter) {
+static void print_size(Printer *printer, const Parameter *parameter) {
     if (parameter->passing == PASS_SCALAR)
         return;
     if (parameter->size > LARGEST_PARAMETER)
         FAIL(printer, "a parameter or result of %u bytes is larger than the limit of 512 KiB",
              parameter->size);
     put(printer, "[#u]", max_u32(parameter->size, 1));
+}
+
+/* As a function's header or a prototype has it. */
+static void print_length(Printer *printer, const Parameter *parameter) {
+    if (parameter->passing != PASS_VARIADIC) {
+        print_size(printer, parameter);
+        return;
+    }
+    require_feature(printer, FEATURE_VARIADIC_PARAMETER);
+    text_put(printer->text, "[]");
 }
 
 /* Declares a result under `name`, a format, if there is one. */
@@ -97,6 +138,9 @@ void print_function_header(Printer *printer, SymbolId name, const Function *func
     const Symbol *symbol = symbol_at(printer->program, name);
     printer->place = symbol->position;
     printer->symbols[name].is_declared = true;
+    bool may_be_linked = !function->is_kernel && symbol->linkage != LINKAGE_INTERNAL;
+    if (may_be_linked && target_has(printer->target, FEATURE_LINKING))
+        require_feature(printer, FEATURE_LINKING);
     put(printer, "\n#s.#s ", linkage_directive(printer, symbol),
         function->is_kernel ? "entry" : "func");
     print_result(printer, signature, "(", "func_retval0#$", ") ");
@@ -145,7 +189,7 @@ void print_parameter_loads(Printer *printer, bool is_kernel) {
             Value value = block_at(&selection->body, 0)->first + parameter->first_piece + j;
             if (!selection->values[value].last_use)
                 continue;
-            if (parameter->passing == PASS_BY_ADDRESS) {
+            if (parameter->passing >= PASS_BY_ADDRESS) {
                 print_parameter_address(printer, parameter, value, is_kernel);
                 continue;
             }
@@ -174,7 +218,8 @@ void print_return(Printer *printer, const Instruction *instruction) {
 /* The caller's side ------------------------------------------------------------------------ */
 
 static bool are_declared_alike(const Parameter *left, const Parameter *right) {
-    if (left->passing == PASS_NOTHING || right->passing == PASS_NOTHING)
+    if (left->passing == PASS_NOTHING || right->passing == PASS_NOTHING ||
+        left->passing == PASS_VARIADIC || right->passing == PASS_VARIADIC)
         return left->passing == right->passing;
     if (left->passing == PASS_SCALAR || right->passing == PASS_SCALAR)
         return left->passing == right->passing && left->size == right->size;
@@ -210,9 +255,9 @@ static void print_argument(Printer *printer, const Signature *signature, uint32_
     text_char(printer->text, '\t');
     print_parameter_type(printer, parameter, signature->arguments, false);
     put(printer, "param#u#$", index);
-    print_length(printer, parameter);
+    print_size(printer, parameter);
     text_put(printer->text, ";\n");
-    if (parameter->passing == PASS_BY_ADDRESS) {
+    if (parameter->passing >= PASS_BY_ADDRESS) {
         print_copied_argument(printer, parameter, index, arguments[parameter->first_piece]);
         return;
     }

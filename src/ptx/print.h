@@ -22,6 +22,9 @@ const char *linkage_directive(Printer *printer, const Symbol *symbol);
 
 /* calls.c */
 
+/* Where nvcc's way cannot serve, makes all signatures pass variadic arguments as LLVM does. */
+void choose_variadic_convention(Printer *printer);
+
 /* All that comes before a definition's brace or a declaration's semicolon. `name` may be an alias
  * of the function. */
 void print_function_header(Printer *printer, SymbolId name, const Function *function,

@@ -53,14 +53,15 @@ static void share_register(Selector *selector, Value value) {
     }
 }
 
-/* The i32 that gives this i64 when it is extended as asked, or zero. */
+/* A value whose low 32 bits give this i64 when they are extended as asked, or zero. */
 static Value narrow_source(const Selector *selector, Value value, bool is_signed) {
-    const Instruction *extension = original(selector, value);
-    if (extension->opcode != OP_SIGN_EXTEND && extension->opcode != OP_ZERO_EXTEND)
+    const Instruction *wide = original(selector, value);
+    bool fits =
+        wide->leading_zeros >= 32 + is_signed || (is_signed && wide->opcode == OP_SIGN_EXTEND);
+    if (!fits)
         return 0;
-    const Instruction *source = original(selector, extension->operands[0]);
-    bool agrees = (extension->opcode == OP_SIGN_EXTEND) == is_signed || source->leading_zeros;
-    return source->type == TYPE_I32 && agrees ? extension->operands[0] : 0;
+    bool has_word = is_extension(wide) && original(selector, wide->operands[0])->type == TYPE_I32;
+    return has_word ? wide->operands[0] : value;
 }
 
 static void select_wide_product(Selector *selector, Value value) {
@@ -77,7 +78,8 @@ static void select_wide_product(Selector *selector, Value value) {
         Value left = narrow_source(selector, product->operands[0], is_signed);
         Value other = narrow_source(selector, product->operands[1], is_signed);
         bool fits = is_signed ? scale == (int32_t)scale : scale == (uint32_t)scale;
-        if (!left || !(is_scale ? fits : other != 0))
+        bool is_plain_shift = product->opcode == OP_SHL && left == product->operands[0];
+        if (!left || !(is_scale ? fits : other != 0) || is_plain_shift)
             continue;
         choose(selector, value, is_scale ? FORM_WIDE_SCALE : FORM_WIDE_MULTIPLY, left,
                is_scale ? (uint32_t)scale : other, 0);

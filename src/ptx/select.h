@@ -13,8 +13,8 @@ enum {
     FORM_NOTHING = OP_COUNT, /* dead, or the same register as another value */
     FORM_LOADED,             /* an extension that its load does */
     FORM_MULTIPLY_ADD,       /* a * b + c */
-    FORM_WIDE_MULTIPLY,      /* an i64 from the i32s a and b */
-    FORM_WIDE_SCALE,         /* an i64 from the i32 a and the number [b] */
+    FORM_WIDE_MULTIPLY,      /* an i64 from the low 32 bits of a and of b */
+    FORM_WIDE_SCALE,         /* an i64 from the low 32 bits of a, and the number [b] */
     FORM_NOT,
     FORM_NEGATE,
     FORM_BIT_FIELD, /* [c] bits of a, from bit [b] */

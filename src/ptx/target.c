@@ -44,12 +44,14 @@ const FeatureInfo feature_info[FEATURE_COUNT] = {
     [FEATURE_KERNEL_ADDRESS] = {"a kernel's address", {.architecture = 35}},
     [FEATURE_LARGE_PARAMETERS] = {"a kernel with over 4352 bytes of parameters",
                                   {.architecture = 70, .ptx_version = 81}},
+    [FEATURE_LINKING] = {"linking", {.ptx_version = 31}},
     [FEATURE_MANAGED] = {"a managed variable", {.architecture = 30, .ptx_version = 40}},
     [FEATURE_MEMORY_MODEL] = {"a memory ordering", {.architecture = 70}},
     [FEATURE_NON_COHERENT_LOAD] = {"ld.global.nc", {.architecture = 32}},
     [FEATURE_NO_RETURN] = {".noreturn", {.architecture = 30, .ptx_version = 64}},
     [FEATURE_PACKED_ADDRESS] = {"an address in a packed initializer", {.ptx_version = 71}},
     [FEATURE_TEXTURE_HANDLE] = {"a texture's or surface's handle", {.ptx_version = 31}},
+    [FEATURE_VARIADIC_PARAMETER] = {"a variadic function", {.architecture = 30, .ptx_version = 60}},
     [FEATURE_WEAK] = {"a weak symbol", {.ptx_version = 31}},
 };
 

@@ -50,6 +50,16 @@ static Value send_by_value(Importer *importer, const Transfer *transfer, Operand
     return copy;
 }
 
+/* The signature of one call, whose last parameter has the size of its variadic arguments. */
+static SignatureId sized_signature(Importer *importer, Signature signature, VariadicBuffer buffer) {
+    Parameter *parameters = arena_copy(importer->scratch, signature.parameters,
+                                       signature.parameter_count * sizeof(Parameter));
+    parameters[signature.parameter_count - 1].size = buffer.size;
+    parameters[signature.parameter_count - 1].alignment = buffer.alignment;
+    signature.parameters = parameters;
+    return program_intern_signature(importer->program, &signature);
+}
+
 static const Value *call_with_convention(Importer *importer, const LlvmInstruction *instruction,
                                          Value callee, const Convention *convention) {
     const LlvmCall *call = llvm_call(importer->frame.body, instruction);
@@ -69,12 +79,16 @@ static const Value *call_with_convention(Importer *importer, const LlvmInstructi
             copy_parts(pieces, to_pieces(importer, transfer, argument.parts),
                        transfer->cells.count);
     }
-    if (convention->is_variadic)
-        operands[signature.argument_count] =
+    SignatureId id = convention->signature;
+    if (convention->is_variadic) {
+        VariadicBuffer buffer =
             pack_variadic_arguments(importer, instruction, convention->parameter_count, false);
+        operands[signature.argument_count] = buffer.address;
+        id = sized_signature(importer, signature, buffer);
+    }
 
-    Value first = build_call(importer->builder, convention->signature,
-                             (ValueList){operands, 1 + signature.argument_count});
+    Value first =
+        build_call(importer->builder, id, (ValueList){operands, 1 + signature.argument_count});
     Value *results = new_parts(importer, convention->result.cells.count);
     for (uint32_t i = 0; i < convention->result.cells.count; i++)
         results[i] = first + i;
@@ -93,7 +107,7 @@ static const Value *call_vprintf(Importer *importer, const LlvmInstruction *inst
     operands[0] = build_symbol(importer->builder, symbol_of(importer, vprintf));
     operands[1] =
         address_in(importer, operand_of(importer, instruction->operands[1]), SPACE_GENERIC);
-    operands[2] = pack_variadic_arguments(importer, instruction, 1, true);
+    operands[2] = pack_variadic_arguments(importer, instruction, 1, true).address;
     return one_part(importer, build_call(importer->builder, vprintf->convention->signature,
                                          (ValueList){operands, 3}));
 }

@@ -130,9 +130,8 @@ const Convention *make_convention(Importer *importer, Arena *arena, LlvmType typ
         add_pieces(importer->scratch, &arguments, &parameters[i], transfers[i].cells);
     }
     if (function->is_variadic) {
-        Transfer buffer =
-            plan_transfer(&planner, LLVM_POINTER, (LlvmParameter){0}, &parameters[count]);
-        add_pieces(importer->scratch, &arguments, &parameters[count], buffer.cells);
+        parameters[count] = (Parameter){.alignment = VARIADIC_ALIGNMENT, .passing = PASS_VARIADIC};
+        add_pieces(importer->scratch, &arguments, &parameters[count], whole_part(TYPE_I64));
     }
     PieceArray results = {0};
     if (shape_of(importer, function->result)->parts.count) {

@@ -27,6 +27,7 @@ typedef struct GenericIntrinsic {
 extern const GenericIntrinsic integer_intrinsics[];
 extern const GenericIntrinsic float_intrinsics[];
 extern const GenericIntrinsic memory_intrinsics[];
+extern const GenericIntrinsic vector_intrinsics[];
 extern const GenericIntrinsic variadic_intrinsics[];
 extern const GenericIntrinsic special_intrinsics[];
 

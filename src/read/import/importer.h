@@ -173,6 +173,9 @@ void export_alias(Importer *importer, LlvmGlobal *alias);
 /* Whether other programs may refer to a definition, so that it must be kept. */
 bool is_exported(const LlvmGlobal *global);
 
+/* Whether a later link may put a definition that means something else in this one's place. */
+bool may_be_replaced(const LlvmGlobal *global, Linkage linkage);
+
 /* The address of a global, as its module names it. */
 Value import_global_address(Importer *importer, LlvmGlobal *global);
 
@@ -278,9 +281,14 @@ uint32_t by_value_alignment(const Importer *importer, LlvmParameter attributes);
 /* Gives the frame the values of the function's parameters. */
 void receive_parameters(Importer *importer, ValueList pieces);
 
-/* Lays out a call's arguments from `first` on in a buffer, and returns its generic address. For
- * printf, pointers become generic. */
-Value pack_variadic_arguments(Importer *importer, const LlvmInstruction *instruction,
-                              uint32_t first, bool is_printf);
+typedef struct VariadicBuffer {
+    Value address; /* generic; null if there is no argument */
+    uint32_t size;
+    uint32_t alignment;
+} VariadicBuffer;
+
+/* Lays out a call's arguments from `first` on. For printf, pointers become generic. */
+VariadicBuffer pack_variadic_arguments(Importer *importer, const LlvmInstruction *instruction,
+                                       uint32_t first, bool is_printf);
 
 #endif

@@ -114,9 +114,9 @@ void import_initializer(Importer *importer, const Entity *entity) {
     Variable *variable = symbol->variable;
     Space space = symbol->space;
     unsigned flags = entity->global->flags;
-    bool may_be_replaced = symbol->linkage >= LINKAGE_WEAK && !(flags & LLVM_GLOBAL_ODR);
     bool is_unchanging = flags & LLVM_GLOBAL_CONSTANT &&
-                         !(flags & LLVM_GLOBAL_EXTERNALLY_INITIALIZED) && !may_be_replaced;
+                         !(flags & LLVM_GLOBAL_EXTERNALLY_INITIALIZED) &&
+                         !may_be_replaced(entity->global, symbol->linkage);
     Writer writer = {.importer = importer, .global = entity->global, .size = variable->size};
     write_constant(&writer, 0, llvm_initializer(importer->llvm, entity->global));
     if (writer.evaluator)

@@ -105,7 +105,7 @@ static const GenericIntrinsic *find_generic(const Importer *importer, const Llvm
                                             bool *is_name_known) {
     static const GenericIntrinsic *const tables[] = {
         float_intrinsics,   integer_intrinsics,  memory_intrinsics,
-        special_intrinsics, variadic_intrinsics,
+        special_intrinsics, variadic_intrinsics, vector_intrinsics,
     };
     String name = declaration->name;
     string_consume(&name, "llvm.");

@@ -210,6 +210,29 @@ static void lower_funnel(const IntrinsicCall *call, unsigned opcode) {
     give_integer(call, integer_binary(importer, OP_OR, high, low));
 }
 
+/* The low half of the product without carries. */
+static void lower_carryless_product(const IntrinsicCall *call, unsigned unused) {
+    (void)unused;
+    enum { WIDEST = 1024 };
+    Importer *importer = call->importer;
+    Integer left = integer_argument(call, 0);
+    Integer right = integer_argument(call, 1);
+    if (left.bits > WIDEST)
+        REFUSE(importer, "llvm.clmul is wider than the limit of %d bits", WIDEST);
+    Integer zero = integer_constant(importer, left.bits, 0);
+    Integer product = zero;
+    for (uint32_t bit = 0; bit < left.bits; bit++) {
+        Value limb = right.limbs[bit / 64];
+        Value is_set = build_compare_immediate(
+            call->builder, IF_NOT_EQUAL,
+            build_immediate(call->builder, OP_AND, limb, (uint64_t)1 << bit % 64), 0);
+        Integer term = integer_shift_by(importer, OP_SHL, left, bit);
+        product =
+            integer_binary(importer, OP_XOR, product, integer_select(importer, is_set, term, zero));
+    }
+    give_integer(call, product);
+}
+
 static void lower_reduction(const IntrinsicCall *call, unsigned opcode) {
     Importer *importer = call->importer;
     Operand vector = call->arguments[0];
@@ -249,6 +272,7 @@ const GenericIntrinsic integer_intrinsics[] = {
     {"bswap", "|II", lower_reverse, true},
     {"fshl", "|IIII", lower_funnel, OP_FSHL},
     {"fshr", "|IIII", lower_funnel, OP_FSHR},
+    {"clmul", "|III", lower_carryless_product, 0},
     {"vector.reduce.add", "eI", lower_reduction, OP_ADD},
     {"vector.reduce.mul", "eI", lower_reduction, OP_MUL},
     {"vector.reduce.and", "eI", lower_reduction, OP_AND},

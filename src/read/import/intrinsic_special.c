@@ -11,6 +11,12 @@ static void lower_to_constant(const IntrinsicCall *call, unsigned number) {
     give_integer(call, integer_constant(call->importer, result_bits(call), number));
 }
 
+/* PTX does not show its frames. */
+static void lower_to_null(const IntrinsicCall *call, unsigned unused) {
+    (void)unused;
+    call->results[0] = build_constant(call->builder, call->result_types[0], 0);
+}
+
 /* The answers that mean "not known". */
 static void lower_object_size(const IntrinsicCall *call, unsigned unused) {
     (void)unused;
@@ -89,6 +95,8 @@ const GenericIntrinsic special_intrinsics[] = {
     {"strip.invariant.group", "PP", lower_identity, 0},
     {"arithmetic.fence", "|FF", lower_arithmetic_fence, 0},
     {"objectsize", "ip1*", lower_object_size, 0},
+    {"returnaddress", "pw", lower_to_null, 0},
+    {"frameaddress", "pw", lower_to_null, 0},
     {"is.constant", "1?", lower_is_constant, 0},
     {"allow.runtime.check", "1?", lower_to_constant, true},
     {"allow.ubsan.check", "18", lower_to_constant, true},

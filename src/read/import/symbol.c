@@ -98,6 +98,10 @@ static Linkage linkage_of(const LlvmGlobal *global) {
     }
 }
 
+bool may_be_replaced(const LlvmGlobal *global, Linkage linkage) {
+    return linkage >= LINKAGE_WEAK && !(global->flags & LLVM_GLOBAL_ODR);
+}
+
 static SymbolId add_symbol(Importer *importer, Entity *entity, Symbol symbol) {
     entity->symbol = program_add_symbol(importer->program, symbol);
     while (importer->symbols.count <= entity->symbol)
@@ -133,6 +137,13 @@ static unsigned function_effects(const LlvmGlobal *global) {
            (flags & LLVM_FUNCTION_CONVERGENT ? EFFECT_CONVERGENT : 0);
 }
 
+static Inlining inlining_of(const LlvmGlobal *global, Linkage linkage) {
+    unsigned flags = global->attributes.flags;
+    if (flags & (LLVM_FUNCTION_NO_INLINE | LLVM_FUNCTION_ALWAYS_INLINE))
+        return flags & LLVM_FUNCTION_NO_INLINE ? INLINE_NEVER : INLINE_ALWAYS;
+    return may_be_replaced(global, linkage) ? INLINE_NEVER : INLINE_IF_WORTHWHILE;
+}
+
 static void add_function(Importer *importer, Entity *entity, Symbol symbol) {
     const LlvmGlobal *global = entity->global;
     const LlvmTypeInfo *type = type_info(importer, global->type);
@@ -150,8 +161,7 @@ static void add_function(Importer *importer, Entity *entity, Symbol symbol) {
     function->never_returns = flags & LLVM_FUNCTION_NO_RETURN;
     function->effects = (uint8_t)function_effects(global);
     function->bounds = launch_bounds(global);
-    if (flags & (LLVM_FUNCTION_NO_INLINE | LLVM_FUNCTION_ALWAYS_INLINE))
-        function->inlining = flags & LLVM_FUNCTION_NO_INLINE ? INLINE_NEVER : INLINE_ALWAYS;
+    function->inlining = inlining_of(global, symbol.linkage);
 }
 
 static void add_variable(Importer *importer, Entity *entity, Symbol symbol) {
@@ -168,6 +178,7 @@ static void add_variable(Importer *importer, Entity *entity, Symbol symbol) {
                   : global->flags & LLVM_GLOBAL_SAMPLER ? SYMBOL_SAMPLER
                                                         : SYMBOL_VARIABLE;
     add_symbol(importer, entity, symbol);
+    importer->program->has_samplers |= symbol.kind == SYMBOL_SAMPLER;
     if (symbol.kind != SYMBOL_VARIABLE)
         return;
 

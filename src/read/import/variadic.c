@@ -27,17 +27,17 @@ static Entry make_entry(Importer *importer, LlvmValue value, LlvmParameter attri
     return (Entry){operand, false, type->alignment, type->size, 0};
 }
 
-Value pack_variadic_arguments(Importer *importer, const LlvmInstruction *instruction,
-                              uint32_t first, bool is_printf) {
+VariadicBuffer pack_variadic_arguments(Importer *importer, const LlvmInstruction *instruction,
+                                       uint32_t first, bool is_printf) {
     Builder *builder = importer->builder;
     const LlvmCall *call = llvm_call(importer->frame.body, instruction);
     uint32_t count = call->argument_count - first;
     if (!count)
-        return build_constant(builder, TYPE_I64, 0);
+        return (VariadicBuffer){build_constant(builder, TYPE_I64, 0), 0, VARIADIC_ALIGNMENT};
 
     Entry *entries = ALLOCATE_RAW(importer->scratch, Entry, count);
     uint64_t size = 0;
-    uint32_t alignment = 8;
+    uint32_t alignment = VARIADIC_ALIGNMENT;
     for (uint32_t i = 0; i < count; i++) {
         entries[i] = make_entry(importer, instruction->operands[1 + first + i],
                                 llvm_parameter(call->attributes, first + i), is_printf);
@@ -59,7 +59,7 @@ Value pack_variadic_arguments(Importer *importer, const LlvmInstruction *instruc
             store_value(importer, entry->operand, address,
                         access_moved(access_in(SPACE_GENERIC, alignment), (int64_t)entry->offset));
     }
-    return buffer;
+    return (VariadicBuffer){buffer, (uint32_t)size, alignment};
 }
 
 static Value read_list(Importer *importer, Operand list) {

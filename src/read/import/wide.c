@@ -164,9 +164,11 @@ static void divide_by_bits(Importer *importer, Integer dividend, Integer divisor
     uint32_t bits = dividend.bits;
     uint32_t count = limb_count(bits);
     Value divisor_zeros = integer_leading_zeros(importer, divisor);
+    Value dividend_zeros = integer_leading_zeros(importer, dividend);
+    /* Not max(a - b, 0): for sm_90, ptxas 13.0 swaps the two when a call makes `a` a constant. */
     Value gap =
-        build_binary(builder, OP_SUB, divisor_zeros, integer_leading_zeros(importer, dividend));
-    gap = build_immediate(builder, OP_SMAX, gap, 0);
+        build_binary(builder, OP_SUB, build_binary(builder, OP_UMAX, divisor_zeros, dividend_zeros),
+                     dividend_zeros);
 
     Value *state = new_parts(importer, 3 * count + 1);
     copy_parts(state, integer_constant(importer, bits, 0).limbs, count);

@@ -65,7 +65,7 @@ static void deliver_results(const Invocation *invocation) {
         Type part_type = (Type)call->result_types[part];
         if (type == part_type) {
             call->results[part++] = *result;
-        } else if (type == TYPE_I1) {
+        } else if (type_width(type) < type_width(part_type)) {
             call->results[part++] = build_resize(call->builder, part_type, *result, false);
         } else {
             unpack_parts(call->builder, *result, part_type, call->results + part);

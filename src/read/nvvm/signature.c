@@ -24,6 +24,7 @@ static const FormalType formal_types[] = {
     /* LLVM's type, and then the register's. */
     {"double_as_b64", FORM_REGISTER, TYPE_I64, .llvm = LLVM_DOUBLE},
     {"i16_as_f16", FORM_REGISTER, TYPE_F16, .llvm = LLVM_I16},
+    {"i64_as_b32", FORM_REGISTER, TYPE_I32, .llvm = LLVM_I64},
     {"i32_as_pred", FORM_REGISTER, TYPE_I1, .llvm = LLVM_I32},
     {"*", FORM_POINTER, TYPE_I64, .llvm = 0},
     {".global*", FORM_POINTER, TYPE_I64, .llvm = 1},

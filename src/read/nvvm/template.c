@@ -8,8 +8,9 @@ typedef struct Expansion {
     Phrase text;
     uint32_t result_count;
     uint32_t input_count;
-    uint32_t hole_count; /* since the last "<" */
-    uint32_t last_hole;  /* where in the text it begins */
+    uint32_t hole_count;   /* since the last "<" */
+    uint32_t last_hole;    /* where in the text it begins */
+    uint32_t handle_count; /* a second one is a sampler */
     bool has_indirect_handle;
     Value inputs[MOST_REGISTERS];
 } Expansion;
@@ -34,6 +35,7 @@ static void add_input(Expansion *expansion, const Formal *formal, Value input) {
             return;
         }
     } else if (formal->type->form == FORM_HANDLE) {
+        expansion->handle_count++;
         if (instruction->opcode == OP_SYMBOL)
             modifier = ":n}";
         else
@@ -143,21 +145,32 @@ static uint8_t find_space_position(const char *text) {
     return (uint8_t)(dot - text);
 }
 
+static Requirement requirement_of(const Expansion *expansion) {
+    Requirement requirement = nvvm_requirement(expansion->text.data);
+    if (expansion->has_indirect_handle) {
+        requirement.architecture = (uint16_t)max_u32(requirement.architecture, 30);
+        requirement.ptx_version =
+            (uint16_t)max_u32(requirement.ptx_version, expansion->handle_count > 1 ? 43 : 31);
+    }
+    return requirement;
+}
+
 static TemplateId intern_expansion(const Expansion *expansion) {
     const Invocation *invocation = expansion->invocation;
     const Row *row = invocation->intrinsic->row;
+    Program *program = invocation->builder->program;
     Template template = {.text = {expansion->text.data, expansion->text.length},
                          .name = invocation->call->name,
                          .effects = row->effects,
-                         .cost = row->cost ? row->cost : 1,
-                         .space_position = find_space_position(expansion->text.data),
-                         .requirement = nvvm_requirement(expansion->text.data)};
-    if (expansion->has_indirect_handle) {
-        Requirement *requirement = &template.requirement;
-        requirement->architecture = (uint16_t)max_u32(requirement->architecture, 30);
-        requirement->ptx_version = (uint16_t)max_u32(requirement->ptx_version, 31);
+                         .cost = row->cost ? row->cost : 1};
+    TemplateId next = program->templates.count;
+    TemplateId id = program_intern_template(program, &template);
+    if (id == next) {
+        program->templates.items[id].requirement = requirement_of(expansion);
+        program->templates.items[id].space_position = find_space_position(expansion->text.data);
     }
-    return program_intern_template(invocation->builder->program, &template);
+    program->has_samplers |= expansion->handle_count > 1;
+    return id;
 }
 
 void nvvm_build_ptx(Invocation *invocation, unsigned zeros) {

@@ -27,10 +27,10 @@ static void lower_handle(Invocation *invocation) {
 #define FETCHED " {$0}, [$1, $2, <$3, $4>]"
 
 /* Each captures its type in PTX, and its list of registers. */
-#define NARROW_ELEMENTS                                                                            \
-    "i8=b8,1*b16|i16=b16,1*b16|i32=b32,1*b32|v2i8=v2.b8,2*b16|v2i16=v2.b16,2*b16|"                 \
-    "v2i32=v2.b32,2*b32|v4i8=v4.b8,4*b16|v4i16=v4.b16,4*b16|v4i32=v4.b32,4*b32"
-#define ELEMENT ".{" FLAT "}.{" NARROW_ELEMENTS "|i64=b64,1*b64|v2i64=v2.b64,2*b64}"
+#define WORDS "i32=b32,1*b32|v2i32=v2.b32,2*b32|v4i32=v4.b32,4*b32"
+#define ELEMENT                                                                                    \
+    ".{" FLAT "}.{" WORDS "|i8=b8,1*b16|v2i8=v2.b8,2*b16|v4i8=v4.b8,4*b16|i16=b16,1*b16|"          \
+    "v2i16=v2.b16,2*b16|v4i16=v4.b16,4*b16|i64=b64,1*b64|v2i64=v2.b64,2*b64}"
 #define PROPERTIES                                                                                 \
     "width|height|depth|array.size=array_size|channel.order=channel_order|"                        \
     "channel.data.type=channel_data_type"
@@ -56,8 +56,9 @@ static const Row textures[] = {
      .effects = EFFECT_READS | EFFECT_VOLATILE},
     {"sust.b" ELEMENT ".{clamp|zero|trap}", "(handle #2*s32 #3*s32 #5)",
      "sust.b.#1.#4.#6 [$0, <$1, $2>], {$3}", .effects = EFFECT_WRITES | EFFECT_VOLATILE},
-    {"sust.p.{" FLAT "}.{" NARROW_ELEMENTS "}.{clamp|zero|trap}", "(handle #2*s32 #3*s32 #5)",
+    {"sust.p.{" FLAT "}.{" WORDS "}.{clamp|zero|trap}", "(handle #2*s32 #3*s32 #5)",
      "sust.p.#1.#4.#6 [$0, <$1, $2>], {$3}", .effects = EFFECT_WRITES | EFFECT_VOLATILE},
+    {"sust.p" ELEMENT ".{clamp|zero|trap}", .signature = "(handle #2*s32 #3*s32 #5)"},
 
     /* A query reads a descriptor, so it must not run before its handle is known to be good. */
     {"txq.{" PROPERTIES "|num.samples=num_samples|num.mipmap.levels=num_mipmap_levels}",

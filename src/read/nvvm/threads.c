@@ -127,6 +127,7 @@ static void lower_by_mode(Invocation *invocation) {
 #define REDUCTION "{popc=popc.u32,u32|and=and.pred,pred|or=or.pred,pred}"
 #define SHUFFLE "{up|down|bfly|idx}.{i32=b32|f32}"
 #define VOTE "{all=all.pred,pred|any=any.pred,pred|uni=uni.pred,pred|ballot=ballot.b32,b32}"
+#define LANES "{=b32|=i64_as_b32}" /* up to LLVM 14, as wide as what is matched */
 #define CANCELLATION(query)                                                                        \
     "{ .reg .b128 %answer; mov.b128 %answer, {$1}; clusterlaunchcontrol.query_cancel." query       \
     ".b128 $0, %answer; }"
@@ -171,9 +172,9 @@ static const Row threads[] = {
      "mov.$3(b32 $0|b32 $0|b32 $0|pred $1), 0",
      lower_by_mode, .effects = EFFECTS_OF_EXCHANGE},
     {"vote." VOTE, "#2(pred)", "vote.#1", .effects = EFFECTS_OF_EXCHANGE},
-    {"match.any.sync.i{32|64}", "b32(u32 b#1)", "match.any.sync.b#1 $0, $2, $1",
+    {"match.any.sync.i{32|64}" LANES, "#2(u32 b#1)", "match.any.sync.b#1 $0, $2, $1",
      .effects = EFFECTS_OF_EXCHANGE},
-    {"match.all.sync.i{32|64}{|p}", "b32 pred(u32 b#1)", "match.all.sync.b#1 $0|$1, $3, $2",
+    {"match.all.sync.i{32|64}{|p}" LANES, "#3 pred(u32 b#1)", "match.all.sync.b#1 $0|$1, $3, $2",
      .effects = EFFECTS_OF_EXCHANGE},
     {"redux.sync.{add=add.s|min=min.s|max=max.s|umin=min.u|umax=max.u|and=and.b|or=or.b|xor=xor.b}",
      "b32(b32 u32)", "redux.sync.#132", .effects = EFFECTS_OF_EXCHANGE},

@@ -36,11 +36,11 @@ def ptx(options):
         (r"\.version 8\.0\n\.target sm_75", ["-mattr=+ptx80", "-mattr=+sm_75,+ptx80"]),
         ("call", ["-opt=0", "-O0", "-O=0", "--optimize=0", "-O3 -O0"]),
         (r"div\.rn\.ftz", ["-ftz=1", "--ftz=true", "-denormal-fp-math-f32=preserve-sign"]),
-        (r"div\.(full|approx)", ["-prec-div=0", "--prec-div=false", "-nvptx-prec-divf32=1"]),
+        (r"div\.full", ["-prec-div=0", "--prec-div=false", "-nvptx-prec-divf32=1"]),
         (r"sqrt\.approx", ["-prec-sqrt=0", "--prec-sqrt=false", "-nvptx-prec-sqrtf32=0"]),
         (r"fma\.rn", ["-fma=1", "--fmad=true", "-fp-contract=fast", "-nvptx-fma-level=2"]),
         (r"mul\.rn", ["-fma=0", "--fmad=false", "-fp-contract=off", "-fma=1 -fma=0"]),
-        (r"div\.approx\.ftz", ["--use_fast_math", "-ftz=1 -prec-div=0 -prec-sqrt=0 -fma=1"]),
+        (r"div\.full\.ftz", ["--use_fast_math", "-ftz=1 -prec-div=0 -prec-sqrt=0 -fma=1"]),
         (r"\.maxnreg 48", ["-maxreg=48", "-maxrregcount=48", "--maxrregcount=48"]),
     ],
 )

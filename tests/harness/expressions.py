@@ -26,7 +26,7 @@ def modules(*sources: compiler.Source, options: Sequence[str] = ()) -> Iterator[
 
 def declare_intrinsics(text: str) -> str:
     """The text, with a declaration for each intrinsic that it calls."""
-    calls = re.findall(r"call (?:(?:afn|fast) )?(.*) (@llvm\.[\w.]+)\((.*)\)", text)
+    calls = re.findall(r"call (?:(?:afn|fast|contract) )?(.*) (@llvm\.[\w.]+)\((.*)\)", text)
     declarations = {}
     for result, name, arguments in calls:
         plain = re.sub(r" align \d+", "", re.sub(r"> <[^>]*>", "> _", arguments))

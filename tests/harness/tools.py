@@ -3,11 +3,13 @@ tool; `need` turns that into a skipped test that says why."""
 
 import functools
 import os
+import re
 import shutil
+import tempfile
 import unittest
 from pathlib import Path
 
-from harness.build import ROOT
+from harness.build import ROOT, run
 
 
 def _toolkits() -> list[Path]:
@@ -49,3 +51,14 @@ def need(name: str) -> Path:
     if found is None:
         raise unittest.SkipTest(f"{name} is not installed; `scripts/setup test` adds it")
     return found
+
+
+def assemble(ptx: str, *options: str) -> None:
+    """Checks that ptxas accepts the PTX, for its own target or else the oldest that ptxas has."""
+    target = re.search(r"\.target (sm_(\d+)\w*)", ptx)
+    assert target
+    machine = target[1] if int(target[2]) >= 75 else "sm_75"
+    separately = [] if ".version 3.0" in ptx else ["-c"]
+    with tempfile.TemporaryDirectory() as folder:
+        output = Path(folder, "test.o")
+        run(need("ptxas"), f"-arch={machine}", *separately, *options, "-", "-o", output, stdin=ptx)

@@ -1,11 +1,10 @@
 """The calling convention."""
 
 import struct
-import subprocess
 
 import pytest
 
-from harness import compiler, device, tools
+from harness import build, compiler, device, tools
 from harness.expressions import (
     LEVELS,
     OPTIONS,
@@ -98,34 +97,72 @@ def test_printf():
         assert module.launch("test") == "-1 hi 2.5 8589934592!\ndone\n"
 
 
+def run_linked(source, level, other_ptx):
+    """The 16 bytes that the kernel leaves in its buffer."""
+    image = device.link(compiler.compile_ptx(source, options=[*OPTIONS, level]), other_ptx)
+    with device.Module(image) as module, device.Buffer.zeros(16) as out:
+        module.launch("test", out)
+        return out.bytes()
+
+
 def test_linking_with_nvcc(tmp_path):
-    (tmp_path / "callee.cu").write_text("""
+    (tmp_path / "theirs.cu").write_text("""
+    #include <stdarg.h>
     struct Mixed { char a; short b; double c; };
     struct Bytes { char a[3]; };
-    extern "C" __device__ Mixed mix(signed char a, bool b, __int128 c, Mixed d, Bytes e, float4 f) {
-        return {char(a + b + e.a[2]), short(d.b + int(c >> 64)), d.c + f.w};
+    extern "C" __device__ int second(signed char a, ...);
+    extern "C" __device__ Mixed mix(signed char a, bool b, __int128 c, Mixed d, Bytes e, float4 f,
+                                    ...) {
+        va_list list;
+        va_start(list, f);
+        int whole = va_arg(list, int);
+        double real = va_arg(list, double);
+        return {char(second(a, 0.5, b + e.a[2])), short(d.b + int(c >> 64) + whole),
+                d.c + f.w + real};
     }""")
-    command = [tools.need("nvcc"), "-rdc=true", "-ptx", "-arch=sm_90", "callee.cu"]
-    subprocess.run(command, cwd=tmp_path, check=True)
+    build.run(tools.need("nvcc"), "-rdc=true", "-ptx", "-arch=sm_90", "theirs.cu", cwd=tmp_path)
     source = """
     %Mixed = type {i8, i16, double}
     @mixed = constant %Mixed {i8 0, i16 30, double 0.5}
     @bytes = constant [3 x i8] c"\\01\\02\\03"
+    declare void @llvm.va_start.p0(ptr)
     declare %Mixed @mix(i8 signext, i1 zeroext, i128, ptr byval(%Mixed) align 8,
-                        ptr byval([3 x i8]) align 1, [4 x float] alignstack(16))
+                        ptr byval([3 x i8]) align 1, [4 x float] alignstack(16), ...)
+    define i32 @second(i8 signext %a, ...) {
+        %list = alloca ptr
+        call void @llvm.va_start.p0(ptr %list)
+        %first = va_arg ptr %list, double
+        %second = va_arg ptr %list, i32
+        %wide = sext i8 %a to i32
+        %r = add i32 %wide, %second
+        ret i32 %r
+    }
     define ptx_kernel void @test(ptr %out) {
-        %r = call %Mixed @mix(i8 signext -9, i1 zeroext true, i128 36893488147419103232,
+        %r = call %Mixed (i8, i1, i128, ptr, ptr, [4 x float], ...) @mix(
+                i8 signext -9, i1 zeroext true, i128 36893488147419103232,
                 ptr byval(%Mixed) align 8 @mixed, ptr byval([3 x i8]) align 1 @bytes,
-                [4 x float] alignstack(16) [float 0.0, float 0.0, float 0.0, float 4.0])
+                [4 x float] alignstack(16) [float 0.0, float 0.0, float 0.0, float 4.0],
+                i32 100, double 20.0)
         store %Mixed %r, ptr %out
         ret void
     }"""
     for level in LEVELS:
-        ptx = compiler.compile_ptx(source, options=[*OPTIONS, level])
-        image = device.link(ptx, (tmp_path / "callee.ptx").read_text())
-        with device.Module(image) as module, device.Buffer.zeros(16) as out:
-            module.launch("test", out)
-            assert struct.unpack("<bxh4xd", out.bytes()) == (-5, 32, 4.5)
+        assert run_linked(source, level, (tmp_path / "theirs.ptx").read_text()) == struct.pack(
+            "<bxh4xd", -5, 132, 24.5
+        )
+
+
+@pytest.mark.parametrize("level", LEVELS)
+def test_a_later_link_replaces_a_weak_function(level):
+    source = """
+    define weak i64 @answer() { ret i64 1 }
+    define ptx_kernel void @test(ptr %out) {
+        %r = call i64 @answer()
+        store i64 %r, ptr %out
+        ret void
+    }"""
+    strong = compiler.compile_ptx("define i64 @answer() { ret i64 2 }", options=OPTIONS)
+    assert run_linked(source, level, strong) == struct.pack("<qq", 2, 0)
 
 
 def test_an_under_aligned_byval_argument_is_moved():

@@ -14,7 +14,8 @@ def assembly(text, constraints, result="i32", arguments="i32 %n"):
 
 
 def alias_chain(length):
-    links = [f"@a{i} = internal alias i8, ptr @a{i + 1}" for i in range(length)]
+    step = "getelementptr (i8, ptr getelementptr (i8, ptr @a{}, i32 1), i32 1)"
+    links = [f"@a{i} = internal alias i8, ptr {step.format(i + 1)}" for i in range(length)]
     return "\n".join([function("store i8 0, ptr @a0"), *links, f"@a{length} = global i8 0"])
 
 
@@ -71,6 +72,18 @@ REFUSED = [
         2,
         "has no address",
     ),
+    (
+        function("call <2 x i8> @llvm.vector.extract.v2i8(<4 x i8> undef, i64 3)")
+        + "declare <2 x i8> @llvm.vector.extract.v2i8(<4 x i8>, i64)",
+        2,
+        "fits in its first argument",
+    ),
+    (
+        function("call <3 x i8> @llvm.vector.interleave2(<2 x i8> undef, <2 x i8> undef)")
+        + "declare <3 x i8> @llvm.vector.interleave2(<2 x i8>, <2 x i8>)",
+        2,
+        "its two halves",
+    ),
     (function("load [20000 x i8], ptr %p"), 2, "too large"),
     (function("load i2000000, ptr %p"), 2, "too large"),
     (function("alloca [3000000000 x i8]"), 2, "1 GiB"),
@@ -93,7 +106,7 @@ REFUSED = [
     (assembly("", "=r,r,r"), 2, "arguments"),
     (assembly("", "=r,=r,r"), 2, "2 outputs"),
     (assembly("", "=r,f", arguments="double 1.0"), 2, "does not suit"),
-    (alias_chain(600), 2, "nest more than"),
+    (alias_chain(200), 2, "nest more than"),
     ("define ptx_kernel i32 @k() { ret i32 0 }", 1, "void"),
     ("@v = addrspace(3) global i32 1", 1, "shared memory"),
     ("@v = thread_local global i32 1", 1, "thread_local"),

@@ -201,6 +201,37 @@ def test_variadic_caller_and_callee_agree(inlining):
     assert_stores(body, [-1, 2, 3, 4, 5, 3, 48], top=top)
 
 
+@pytest.mark.parametrize("options", [[], ["-arch=sm_20"]], ids=str)
+def test_variadic_calls_of_each_length(options):
+    top = """define i32 @last(i32 %count, ...) noinline {
+    entry:
+        %list = alloca ptr
+        call void @llvm.va_start.p0(ptr %list)
+        br label %test
+    test:
+        %left = phi i32 [%count, %entry], [%less, %take]
+        %r = phi i32 [-1, %entry], [%sum, %take]
+        %is_done = icmp eq i32 %left, 0
+        br i1 %is_done, label %done, label %take
+    take:
+        %whole = va_arg ptr %list, i32
+        %real = va_arg ptr %list, double
+        %rounded = fptosi double %real to i32
+        %sum = add i32 %whole, %rounded
+        %less = sub i32 %left, 1
+        br label %test
+    done:
+        ret i32 %r
+    }
+    @pointer = global ptr @last"""
+    body = """
+    %pointer = load ptr, ptr @pointer
+    %a = call i32 (i32, ...) @last(i32 0)
+    %b = call i32 (i32, ...) @last(i32 1, i32 2, double 30.0, i8 9)
+    %c = call i32 (i32, ...) %pointer(i32 2, i32 2, double 30.0, i32 4, double 50.0)"""
+    assert_stores(body + results("i32", "%a", "%b", "%c"), [-1, 32, 54], top=top, options=options)
+
+
 def test_64_bit_rotates_and_shifts_at_the_edge():
     def rotated(a, amount):
         return (a << 64 | a) << amount % 64 >> 64

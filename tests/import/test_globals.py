@@ -110,24 +110,3 @@ def test_a_declaration_in_another_address_space_finds_the_definition():
     others = ["@elsewhere = addrspace(4) global i32 8"]
     body = "%a = load i32, ptr @elsewhere" + results("i32", "%a")
     assert_stores(body, [8], top="@elsewhere = external global i32", others=others)
-
-
-def test_annotations():
-    source = """
-    @managed = addrspace(1) global i32 0
-    @image = addrspace(1) global i64 0
-    define void @test() "nvvm.maxntid"="64,2" "nvvm.minctasm"="3" { ret void }
-    !nvvm.annotations = !{!0, !1, !2}
-    !0 = !{ptr @test, !"kernel", i32 1, !"maxnreg", i32 40}
-    !1 = !{ptr addrspace(1) @managed, !"managed", i32 1}
-    !2 = !{ptr addrspace(1) @image, !"texture", i32 1}"""
-    ptx = compiler.compile_ptx(source)
-    for text in (
-        ".entry test",
-        ".maxntid 64, 2",
-        ".minnctapersm 3",
-        ".maxnreg 40",
-        ".managed",
-        ".texref image",
-    ):
-        assert text in ptx

@@ -1,5 +1,6 @@
 """Integers of every width: instructions and intrinsics."""
 
+import functools
 import itertools
 import operator
 
@@ -166,6 +167,17 @@ def test_bit_intrinsics(width):
     if width % 16 == 0:
         cases.append(case("bswap", "", lambda a: int.from_bytes(a.to_bytes(width // 8), "little")))
     check([kind], zip(integer_samples(width, 8)), cases)
+
+
+@pytest.mark.parametrize("width", [1, 13, 32, 100])
+def test_carryless_product(width):
+    kind = f"i{width}"
+
+    def product(a, b):
+        return functools.reduce(operator.xor, (a * (b & 1 << bit) for bit in range(width)))
+
+    call = f"call {kind} @llvm.clmul.{kind}({kind} %a, {kind} %b)"
+    check([kind] * 2, pairs(width), [Case(kind, call, product)])
 
 
 @pytest.mark.parametrize("width", WIDTHS)

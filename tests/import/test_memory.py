@@ -163,8 +163,10 @@ def test_metadata_on_accesses_changes_no_value():
     %b = load i32, ptr %second, !range !{i32 -5, i32 5}, !nontemporal !{i32 1}
     %a.7 = lshr i32 %a, 7
     %b.31 = lshr i32 %b, 31
-    %size = call i32 @llvm.objectsize.i32.p0(ptr %out, i1 false, i1 true, i1 false)"""
-    assert_stores(body + results("i32", "%a.7", "%b.31", "%size"), [1, 1, -1], top=top)
+    %size = call i32 @llvm.objectsize.i32.p0(ptr %out, i1 false, i1 true, i1 false)
+    %caller = call ptr @llvm.returnaddress(i32 0)
+    %c = ptrtoint ptr %caller to i32"""
+    assert_stores(body + results("i32", "%a.7", "%b.31", "%size", "%c"), [1, 1, -1, 0], top=top)
 
 
 def in_memory(kind, instruction, gives_old):

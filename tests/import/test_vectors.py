@@ -76,6 +76,34 @@ def test_moving_lanes(kind):
     check([kind, kind, "i8"], rows, cases)
 
 
+@pytest.mark.parametrize("lane", ["i3", "i32", "i65"])
+def test_rearranging_intrinsics(lane):
+    kind, double = f"<2 x {lane}>", f"<4 x {lane}>"
+    halves = f"{{{kind}, {kind}}}"
+    apart = f"%t = call {halves} @llvm.vector.deinterleave2({double} %a)\n"
+    apart += f"%r = extractvalue {halves} %t, "
+    inner = f"%t = call {kind} @llvm.vector.extract({double} %a, i64 2)\n"
+    # Lanes 0 to 3 are those of %a, and 4 and 5 those of %b.
+    orders = {
+        f"call {double} @llvm.vector.reverse({double} %a)": [3, 2, 1, 0],
+        f"call {double} @llvm.vector.insert({double} %a, {kind} %b, i64 2)": [0, 1, 4, 5],
+        f"{inner}%r = call {double} @llvm.vector.interleave2({kind} %t, {kind} %b)": [2, 4, 3, 5],
+        apart + "0": [0, 2],
+        apart + "1": [1, 3],
+    }
+
+    def arranged(order, a, b):
+        return join(((split(a, double) + split(b, kind))[i] for i in order), width_of(lane))
+
+    cases = [
+        Case(f"<{len(order)} x {lane}>", text, functools.partial(arranged, order))
+        for text, order in orders.items()
+    ]
+    steps = join(range(4), width_of(lane))
+    cases.append(Case(double, f"call {double} @llvm.stepvector()", lambda *_: steps))
+    check([double, kind], random_rows([double, kind], 4), cases)
+
+
 @each_kind
 def test_reductions(kind):
     count, lane = lanes_of(kind)

@@ -46,7 +46,9 @@ def struct_type(members):
 def with_declarations(text):
     """A module from its functions: declares each intrinsic as it is called, one call to a line."""
     declarations = set()
-    for result, name, arguments in re.findall(rf"call ({_TYPE}) (@llvm\.[\w.]+)\((.*)\)", text):
+    for result, name, arguments in re.findall(
+        rf"call (?:contract )?({_TYPE}) (@llvm\.[\w.]+)\((.*)\)", text
+    ):
         types = (re.match(_TYPE, argument)[0] for argument in split(arguments))
         declarations.add(f"declare {result} {name}({', '.join(types)})\n")
     return text + "".join(sorted(declarations))
@@ -107,7 +109,9 @@ def _width(type_name):
 def call_lines(label, name, signature, operand):
     """A call whose result is %label. `operand(index, type)` gives the lines and the value for each
     parameter that the signature does not follow with a constant."""
-    results, parameters = map(split, re.fullmatch(r"(.*?)\((.*)\)", signature).groups())
+    results, parameters = map(
+        split, re.fullmatch(r"(.*?)(?<!addrspace)\((.*)\)", signature).groups()
+    )
     text, arguments = "", []
     for index, parameter in enumerate(parameters):
         if re.fullmatch(_TYPE, parameter):
@@ -120,11 +124,12 @@ def call_lines(label, name, signature, operand):
     return text + (f"%{label} = " if results else "") + call, results
 
 
-def evaluate(name, signature, cases):
+def evaluate(name, signature, cases, is_exact=True):
     """The bits of an intrinsic's one result for each list of arguments. Each call is made with
-    arguments from memory and again with constants, which the compiler may fold."""
-    body, inputs = "", []
-    for number, case in enumerate(cases * 2):
+    arguments from memory and again with constants, which the compiler may fold. An approximation
+    gets no constants, since ptxas folds it to other bits than the GPU gives."""
+    body, inputs, rounds = "", [], 2 if is_exact else 1
+    for number, case in enumerate(cases * rounds):
         values = iter(case)
 
         def operand(index, type_name, number=number, values=values):
@@ -139,17 +144,19 @@ def evaluate(name, signature, cases):
         lines, (result,) = call_lines(f"r{number}", name, signature, operand)
         body += f"{lines}%o{number} = getelementptr i64, ptr %out, i32 {number}\n"
         body += f"store {result} %r{number}, ptr %o{number}\n"
-    out = run(kernel(body, "ptr %out, ptr %in"), np.zeros((2, len(cases)), "Q"), np.uint64(inputs))
-    assert out[0].tolist() == out[1].tolist(), "constant arguments changed the result"
+    out = run(
+        kernel(body, "ptr %out, ptr %in"), np.zeros((rounds, len(cases)), "Q"), np.uint64(inputs)
+    )
+    assert out[0].tolist() == out[-1].tolist(), "constant arguments changed the result"
     return out[0].tolist()
 
 
 def function_calling(label, name, signature):
-    """A function that makes one call, with arguments from memory, and stores its result."""
+    """A kernel that makes one call, with arguments from memory, and stores its result."""
 
     def operand(index, type_name):
         return f"%a{index} = load volatile {type_name}, ptr %p\n", f"%a{index}"
 
     lines, results = call_lines("r", name, signature, operand)
     store = f"store volatile {result_type(results)} %r, ptr %p\n" if results else ""
-    return f"define void @{label}(ptr %p) {{\n{lines}{store}ret void\n}}\n"
+    return f"define ptx_kernel void @{label}(ptr %p) {{\n{lines}{store}ret void\n}}\n"

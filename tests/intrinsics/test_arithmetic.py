@@ -20,7 +20,9 @@ NUMBERS = [float(np.float32(x)) for x in (1 / 3, -2.7, 1e-5, 12345.678)]
 
 def rounded(exact, rounding, type_name):
     """A nonzero Fraction, as a normal float."""
-    unit = Fraction(2) ** (math.frexp(exact)[1] - PRECISIONS[type_name])
+    exponent = math.frexp(exact)[1]
+    exponent -= abs(exact) < Fraction(2) ** (exponent - 1)  # frexp rounded it up
+    unit = Fraction(2) ** (exponent - PRECISIONS[type_name])
     return float(ROUNDINGS[rounding](exact / unit) * unit)
 
 
@@ -207,13 +209,14 @@ def test_example(name, signature, arguments, result):
     ],
 )
 def test_approximation(name, reference):
-    values = np.uint32(evaluate(name, F1, [(0.7,), (2.9,)])).view("f")
+    values = np.uint32(evaluate(name, F1, [(0.7,), (2.9,)], is_exact=False)).view("f")
     assert values == pytest.approx([reference(0.7), reference(2.9)], rel=1e-3)
 
 
 @pytest.mark.parametrize("name", ["div.approx.f", "div.full"])
 def test_approximate_division(name):
-    assert np.uint32(evaluate(name, F2, [(1.0, 3.0)])).view("f") == pytest.approx(1 / 3, rel=1e-6)
+    quotient = np.uint32(evaluate(name, F2, [(1.0, 3.0)], is_exact=False)).view("f")
+    assert quotient == pytest.approx(1 / 3, rel=1e-6)
 
 
 def test_rounded_products_and_sums_are_never_fused():

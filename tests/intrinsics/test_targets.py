@@ -1,7 +1,6 @@
 """A sample of each family: ptxas takes it for the least target and version that we claim."""
 
 import re
-import subprocess
 
 import pytest
 
@@ -23,12 +22,14 @@ SAMPLES = {
     ],
     ("sm_30", "3.0"): [("shfl.bfly.f32p", "float, i1(float, 2*i32)")],
     ("sm_30", "3.1"): [
-        ("sust.p.2d.array.v2i32.trap", "(i64, 5*i32)"),
+        ("sust.p.2d.v2i32.trap", "(i64, 4*i32)"),
         ("read.ptx.sreg.globaltimer", "i64()"),
     ],
     ("sm_30", "4.0"): [("istypep.sampler", "i1(i64)")],
+    ("sm_30", "4.1"): [("sust.p.2d.array.v2i32.trap", "(i64, 5*i32)")],
     ("sm_30", "4.3"): [("tex.unified.cube.array.grad.v4u32.f32", "4*i32(i64, i32, 9*float)")],
     ("sm_30", "6.2"): [("activemask", "i32()")],
+    ("sm_70", "6.0"): [("match.all.sync.i64p", "i64, i1(i32, i64)")],
     ("sm_70", "6.4"): [("mma.m8n8k4.col.row.f32.f16", f"8*float(8*{H})")],
     ("sm_72", "6.3"): [("wmma.m32n8k16.mma.col.row.u8.satfinite", "8*i32(13*i32)")],
     ("sm_75", "6.3"): [("wmma.m8n8k128.load.b.col.stride.b1.p3", f"i32({S}, i32)")],
@@ -78,6 +79,9 @@ SAMPLES = {
         ("tcgen05.mma.ws.sp.tensor", f"(2*{T}, i64, i32, i1, {T}, i32 0, i32 1, i32 2)"),
     ],
     ("sm_100a", "8.7"): [("f32x4.to.e4m3x4.rs.satfinite", "<4 x i8>(<4 x float>, i32)")],
+    ("sm_100a", "8.8"): [
+        ("tcgen05.mma.sp.shared.mxf4.block_scale", f"({T}, 2*i64, i32, i1, 3*{T}, i32 1, i32 0)")
+    ],
     ("sm_120a", "8.7"): [
         (
             "mma.block.scale.m16n8k64.row.col.mxf4nvf4.scale.4x.f32.e2m1.e2m1.f32.ue4m3",
@@ -89,18 +93,8 @@ TARGETS = [f"sm_{name}" for name in (20, 30, 62, 70, 72, 75, 80, 87, 89, 90, "90
 TARGETS += ["sm_120a"]
 
 
-def assemble(ptx, target, folder):
-    """ptxas makes no code for the oldest targets, but takes their PTX for a newer one."""
-    machine = target if int(re.search(r"\d+", target)[0]) >= 75 else "sm_75"
-    path = folder / "test.ptx"
-    path.write_text(ptx)
-    command = [tools.need("ptxas"), f"-arch={machine}", "-c", "-O1", path, "-o", folder / "test.o"]
-    result = subprocess.run(command, capture_output=True, text=True, check=False)
-    assert result.returncode == 0, result.stderr
-
-
 @pytest.mark.parametrize(("target", "version"), SAMPLES)
-def test_least_target(target, version, tmp_path):
+def test_least_target(target, version):
     samples = SAMPLES[target, version]
     functions = [function_calling(f"f{i}", *sample) for i, sample in enumerate(samples)]
     for (name, _), function in zip(samples, functions, strict=True):
@@ -110,12 +104,19 @@ def test_least_target(target, version, tmp_path):
             older = TARGETS[TARGETS.index(target) - 1]
             assert name in compiler.try_compile(source, options=[f"-arch={older}"]).log
     ptx = compiler.compile_ptx(with_declarations("".join(functions)), options=[f"-arch={target}"])
-    assemble(ptx, target, tmp_path)
+    tools.assemble(ptx, "-O1")
+
+
+def test_a_sampler_that_is_a_handle():
+    fetch = function_calling("f", "tex.cube.v4f32.f32", "4*float(2*i64, 3*float)")
+    ptx = compiler.compile_ptx(with_declarations(fetch), options=["-arch=sm_30"])
+    assert ".version 4.3" in ptx
+    tools.assemble(ptx)
 
 
 @pytest.mark.parametrize("options", [["-O0"], ["-O3"], ["--use_fast_math"]])
-def test_all_of_libdevice(options, tmp_path):
+def test_all_of_libdevice(options):
     library = compiler.Module(compiler.libdevice().data, "libdevice")
     ptx = compiler.compile_ptx(library, options=["-arch=sm_75", "--verify-each", *options])
     assert len(set(re.findall(r"\.func .*?(__nv_\w+)", ptx))) > 300
-    assemble(ptx, "sm_75", tmp_path)
+    tools.assemble(ptx, "-O1")

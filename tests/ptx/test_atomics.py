@@ -1,11 +1,12 @@
 """Every atomic operation at every width, whether PTX has it or it becomes a loop."""
 
 import functools
-import struct
 
 import pytest
 
-from ptx.kernels import DECLARE_THREAD, LEVELS, THREAD, launch, signed
+from harness.exact_floats import FORMATS
+from harness.expressions import LEVELS, signed
+from ptx.kernels import DECLARE_THREAD, THREAD, launch
 
 THREADS = 40
 GUARD = 0x1122334455667788
@@ -95,19 +96,11 @@ def test_old_values_in_each_memory(target, width, place):
         assert launch(ir, level, f"-arch={target}", words=5) == [0, 200, 203, 203, 9]
 
 
-def float_bits(kind, number):
-    if kind == "bfloat":
-        return float_bits("float", number) >> 16
-    code = {"half": "e", "float": "f", "double": "d"}[kind]
-    return int.from_bytes(struct.pack(f"<{code}", number), "little")
-
-
 @pytest.mark.parametrize("target", ["sm_50", "sm_75", "sm_90"])
-@pytest.mark.parametrize(
-    ("kind", "width"), [("half", 16), ("bfloat", 16), ("float", 32), ("double", 64)]
-)
+@pytest.mark.parametrize("kind", FORMATS)
 @pytest.mark.parametrize(("name", "result"), [("fadd", 122), ("fmin", 0), ("fmax", 15)])
-def test_floats(target, kind, width, name, result):
+def test_floats(target, kind, name, result):
+    width = FORMATS[kind].width
     ir = f"""
         {DECLARE_THREAD}
         define ptx_kernel void @kernel(ptr %out) {{
@@ -117,7 +110,7 @@ def test_floats(target, kind, width, name, result):
             %old = atomicrmw {name} ptr %at, {kind} %new monotonic
             ret void
         }}"""
-    initial = [at_top_of_word(float_bits(kind, 2), width)]
+    initial = [at_top_of_word(FORMATS[kind].bits(2), width)]
     for level in LEVELS:
         words = launch(ir, level, f"-arch={target}", block=16, initial=initial)
-        assert words == [at_top_of_word(float_bits(kind, result), width)]
+        assert words == [at_top_of_word(FORMATS[kind].bits(result), width)]

@@ -5,7 +5,9 @@ import struct
 import pytest
 
 from harness.device import Buffer, Module, link, u32
-from ptx.kernels import LEVELS, assemble, compiled, error_of, launch
+from harness.expressions import LEVELS
+from harness.tools import assemble
+from ptx.kernels import compiled, error_of, launch
 
 levels = pytest.mark.parametrize("level", LEVELS)
 
@@ -174,13 +176,16 @@ def test_launch_directives():
     assemble(ptx)
 
 
-def test_a_kernel_cannot_be_called():
+def test_a_kernel_cannot_be_called_through_a_pointer():
     ir = """define ptx_kernel void @kernel(ptr %out) noinline {
             store i32 1, ptr %out
             ret void
         }
         define void @caller(ptr %out) {
-            call void @kernel(ptr %out)
+            %cell = alloca ptr
+            store ptr @kernel, ptr %cell
+            %callee = load ptr, ptr %cell
+            call void %callee(ptr %out)
             ret void
         }"""
-    assert "the kernel 'kernel' cannot be called" in error_of(ir, "-O0")
+    assert "the kernel 'kernel' cannot be called" in error_of(ir, "-O3")

@@ -5,7 +5,8 @@ import re
 
 import pytest
 
-from ptx.kernels import LEVELS, compiled, each, map_kernel
+from harness.expressions import Case, check
+from ptx.kernels import compiled
 
 CASES = {
     "chain": [3, -1, 9],
@@ -16,7 +17,7 @@ CASES = {
 }
 
 
-@pytest.mark.parametrize("options", [["-O0"], ["-O3"], ["-arch=sm_30"]], ids=str)
+@pytest.mark.parametrize("options", [["-jump-table-density=50"], ["-arch=sm_30"]], ids=str)
 @pytest.mark.parametrize("width", [8, 32, 64])
 @pytest.mark.parametrize("shape", CASES)
 def test_switch(options, width, shape):
@@ -28,19 +29,21 @@ def test_switch(options, width, shape):
     others = range(1, len(values))
     blocks = "\n".join(f"case{i}:\n %v{i} = udiv i32 %b, {i + 2}\n br label %join" for i in others)
     incoming = "".join(f", [%v{i}, %case{i}]" for i in others)
-    body = f"""
+    top = f"""define i32 @choose(i{width} %a, i32 %b) {{
+        entry:
             switch i{width} %a, label %default [{cases}]
         {blocks}
         default:
             br label %join
         join:
-            %r = phi i32 [7, %default], [%b, %entry]{incoming}"""
+            %r = phi i32 [7, %default], [%b, %entry]{incoming}
+            ret i32 %r
+        }}"""
     inputs = [*range(-128, 128), 2**32, 2**32 + 1, -(2**63), 2**63 - 1]
     results = {value % 2**width: 10**6 // (i + 2) if i else 10**6 for i, value in enumerate(values)}
-    ir = map_kernel(body, [f"i{width}", "i32"], "i32")
-    assert each(ir, [(a, 10**6) for a in inputs], *options) == [
-        results.get(a % 2**width, 7) for a in inputs
-    ]
+    case = Case("i32", f"call i32 @choose(i{width} %a, i32 %b)", lambda a, _: results.get(a, 7))
+    rows = [(a % 2**width, 10**6) for a in inputs]
+    check([f"i{width}", "i32"], rows, [case], top=top, options=options)
 
 
 def test_counted_loop_has_no_moves_and_one_branch():
@@ -125,14 +128,14 @@ class Graph:
     def hashed(self):
         return [f"{self.count}.{i}" for i in range(self.VALUES)] + self.seen_at_end
 
-    def text(self):
-        lines = ["br label %b0"]
+    def text(self, name):
+        lines = [f"define i32 @{name}(i32 %a, i32 %b) noinline {{", "entry:", "br label %b0"]
         for block in range(self.count + 1):
             lines += self.block_text(block)
         lines.append("%h0 = add i32 0, 0")
-        for i, name in enumerate(self.hashed()):
-            lines += [f"%m{i} = mul i32 %h{i}, 31", f"%h{i + 1} = add i32 %m{i}, %v{name}"]
-        return "\n".join([*lines, f"%r = add i32 %h{len(self.hashed())}, 0"])
+        for i, value in enumerate(self.hashed()):
+            lines += [f"%m{i} = mul i32 %h{i}, 31", f"%h{i + 1} = add i32 %m{i}, %v{value}"]
+        return "\n".join([*lines, f"ret i32 %h{len(self.hashed())}", "}"])
 
     def result(self, a, b):
         block, passed, fuel, values = 0, [a, b, 3, a], 12, {}
@@ -150,10 +153,11 @@ class Graph:
             block, passed = target, [values[name] for name in self.edges[block][target]]
 
 
-@pytest.mark.parametrize("level", LEVELS)
-def test_random_graphs_of_phis(level):
-    cases = [(5, 7), (0x12345, 0x6789B), (2, 0xFFFFFFFF), (9, 4)]
-    for seed in range(200):
-        graph = Graph(seed)
-        ir = map_kernel(graph.text(), ["i32", "i32"], "i32")
-        assert each(ir, cases, level) == [graph.result(*case) for case in cases], seed
+def test_random_graphs_of_phis():
+    graphs = {f"graph{seed}": Graph(seed) for seed in range(200)}
+    top = "\n".join(graph.text(name) for name, graph in graphs.items())
+    cases = [
+        Case("i32", f"call i32 @{name}(i32 %a, i32 %b)", graph.result)
+        for name, graph in graphs.items()
+    ]
+    check(["i32"] * 2, [(5, 7), (0x12345, 0x6789B), (2, 0xFFFFFFFF), (9, 4)], cases, top=top)

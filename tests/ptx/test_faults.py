@@ -1,100 +1,16 @@
-"""Kinds of fault that users of other PTX back ends have reported."""
+"""Kinds of fault that users of other PTX back ends have reported, in control flow, memory order
+and names. Those in values are in tests/import."""
 
-import itertools
-import operator
 import re
 
 import pytest
 
 from harness.device import Buffer, Module, link, u32
-from ptx.kernels import (
-    DECLARE_THREAD,
-    LEVELS,
-    THREAD,
-    assemble,
-    compiled,
-    each,
-    error_of,
-    launch,
-    map_kernel,
-    signed,
-)
+from harness.expressions import LEVELS, Case, check
+from harness.tools import assemble
+from ptx.kernels import DECLARE_THREAD, THREAD, compiled, error_of, launch
 
 levels = pytest.mark.parametrize("level", LEVELS)
-
-
-def quotient(a, b):
-    return int(a / b)
-
-
-# Each gives whether it is signed, and its function.
-BYTE_OPERATIONS = {
-    "udiv": (False, quotient),
-    "sdiv": (True, quotient),
-    "urem": (False, operator.mod),
-    "srem": (True, lambda a, b: a - b * quotient(a, b)),
-    "lshr": (False, operator.rshift),
-    "ashr": (True, operator.rshift),
-    "shl": (False, operator.lshift),
-    "icmp eq": (False, operator.eq),
-    "icmp ult": (False, operator.lt),
-    "icmp sge": (True, operator.ge),
-    "umin": (False, min),
-    "smax": (True, max),
-}
-
-
-@levels
-@pytest.mark.parametrize("name", BYTE_OPERATIONS)
-def test_bytes_with_stray_high_bits(level, name):
-    is_signed, function = BYTE_OPERATIONS[name]
-    rights = [1, 3, 7] if "sh" in name else [1, 3, 0x7F, 0x80, 0xFD]
-    pairs = list(itertools.product([0, 3, 0x7F, 0x80, 0xFF], rights))
-    call = f"call i8 @llvm.{name}.i8(i8 %a, i8 %b)"
-    ir = map_kernel(
-        f"%r = {call if function in (min, max) else f'{name} i8 %a, %b'}",
-        ["i8", "i8"],
-        "i1" if "icmp" in name else "i8",
-        "declare i8 @llvm.umin.i8(i8, i8)\n declare i8 @llvm.smax.i8(i8, i8)",
-    )
-    expected = [function(*(signed(x, 8) if is_signed else x for x in pair)) % 256 for pair in pairs]
-    assert each(ir, [(a | 0xA500, b | 0x5A00) for a, b in pairs], level) == expected
-
-
-@levels
-@pytest.mark.parametrize(
-    ("conversion", "kind", "result", "expected"),
-    [
-        ("sitofp", "i1", "float", 0xBF800000),
-        ("uitofp", "i1", "float", 0x3F800000),
-        ("sitofp", "i8", "float", 0xC2FE0000),
-        ("uitofp", "i8", "float", 0x43010000),
-        ("sext", "i1", "i8", 0xFF),
-        ("sext", "i8", "i64", 2**64 - 127),
-        ("zext", "i8", "i16", 0x81),
-    ],
-)
-def test_conversions_of_predicates_and_bytes(level, conversion, kind, result, expected):
-    ir = map_kernel(f"%r = {conversion} {kind} %a to {result}", [kind], result)
-    assert each(ir, [[0x5A81], [0x5A00]], level) == [expected, 0]
-
-
-@levels
-@pytest.mark.parametrize(
-    ("body", "function"),
-    [
-        ("%r = select i1 %a, i1 %b, i1 %c", lambda a, b, c: b if a else c),
-        ("%r = icmp slt i1 %a, %b", lambda a, b, _: -a < -b),
-        ("%r = icmp ule i1 %a, %b", lambda a, b, _: a <= b),
-        ("%r = sub i1 %a, %b", lambda a, b, _: a ^ b),
-    ],
-)
-def test_predicate_logic(level, body, function):
-    cases = list(itertools.product([0, 1], repeat=3))
-    ir = map_kernel(body, ["i1"] * 3, "i1")
-    assert each(ir, [[x + 6 for x in case] for case in cases], level) == [
-        function(*case) for case in cases
-    ]
 
 
 @levels
@@ -347,9 +263,9 @@ def test_exported_names_that_cannot_be_kept():
     assert "are both spelled 'a_$_b'" in error_of('@a.b = global i8 0\n @"a_$_b" = global i8 0')
 
 
-@levels
-def test_phis_that_rotate_and_outlive_their_loop(level):
-    body = """
+def test_phis_that_rotate_and_outlive_their_loop():
+    top = """define i32 @turn(float %a) {
+        entry:
             br label %loop
         loop:
             %x = phi i32 [1, %entry], [%y, %loop]
@@ -364,7 +280,9 @@ def test_phis_that_rotate_and_outlive_their_loop(level):
         done:
             %tens = mul i32 %x, 10
             %digits = add i32 %tens, %y
-            %r = add i32 %digits, %bits"""
-    one, two, three = 0x3F800000, 0x40000000, 0x40400000
-    ir = map_kernel(body, ["float"], "i32")
-    assert each(ir, [[one], [two], [three]], level) == [one + 23, two + 31, three + 12]
+            %r = add i32 %digits, %bits
+            ret i32 %r
+        }"""
+    digits = {0x3F800000: 23, 0x40000000: 31, 0x40400000: 12}
+    case = Case("i32", "call i32 @turn(float %a)", lambda a: a + digits[a])
+    check(["float"], zip(digits), [case], top=top)

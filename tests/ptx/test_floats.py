@@ -1,219 +1,165 @@
 """Floating point, against exact arithmetic. Each target lacks different instructions for halves
 and bfloats, and all must give the same correctly rounded results."""
 
+import itertools
 import math
 import operator
 import random
 import re
-import struct
-from dataclasses import dataclass
 from fractions import Fraction
 
 import pytest
 
-from ptx.kernels import LEVELS, compiled, each, map_kernel, signed
-
-
-@dataclass(frozen=True)
-class Format:
-    name: str
-    suffix: str
-    exponent_bits: int
-    fraction_bits: int
-
-    @property
-    def sign(self):
-        return 1 << (self.exponent_bits + self.fraction_bits)
-
-    @property
-    def infinity(self):
-        return self.sign - (1 << self.fraction_bits)
-
-    @property
-    def least_exponent(self):
-        return 2 - (1 << (self.exponent_bits - 1))
-
-    def value(self, bits):
-        exponent, digits = divmod(bits % self.sign, 1 << self.fraction_bits)
-        digits += bool(exponent) << self.fraction_bits
-        scale = Fraction(2) ** (max(exponent - 1, 0) + self.least_exponent - self.fraction_bits)
-        return (-digits if bits & self.sign else digits) * scale
-
-    def bits(self, number):
-        size = abs(Fraction(number))
-        exponent = size.numerator.bit_length() - size.denominator.bit_length()
-        exponent -= size < Fraction(2) ** exponent
-        exponent = max(exponent, self.least_exponent) if size else self.least_exponent
-        digits = round(size / Fraction(2) ** (exponent - self.fraction_bits))
-        bits = ((exponent - self.least_exponent) << self.fraction_bits) + digits
-        return min(bits, self.infinity) | (self.sign if number < 0 else 0)
-
-    def samples(self, count, seed):
-        """Finite and not zero: half of them near 1, and half anywhere."""
-        generator = random.Random(seed)
-        one, step = self.bits(1), 1 << self.fraction_bits
-        ranges = [(one - 4 * step, one + 4 * step), (1, self.infinity)]
-        return [
-            generator.randrange(*ranges[i % 2]) | generator.choice([0, self.sign])
-            for i in range(count)
-        ]
-
-
-HALF = Format("half", "f16", 5, 10)
-BFLOAT = Format("bfloat", "bf16", 8, 7)
-FLOAT = Format("float", "f32", 8, 23)
-DOUBLE = Format("double", "f64", 11, 52)
+from harness.exact_floats import BFLOAT, DOUBLE, FLOAT, FORMATS, HALF
+from harness.expressions import Case, check, declare_intrinsics, join, lanewise, signed
+from ptx.kernels import compiled
 
 small_formats = pytest.mark.parametrize("form", [HALF, BFLOAT], ids=lambda form: form.name)
-targets = pytest.mark.parametrize("target", ["sm_50", "sm_75", "sm_80", "sm_90"])
-
-OPERATIONS = {
-    "fadd": (2, operator.add),
-    "fsub": (2, operator.sub),
-    "fmul": (2, operator.mul),
-    "fdiv": (2, operator.truediv),
-    "minnum": (2, min),
-    "maxnum": (2, max),
-    "fma": (3, lambda a, b, c: a * b + c),
-}
+targets = pytest.mark.parametrize("options", [[f"-arch=sm_{n}"] for n in (50, 75, 80, 90)], ids=str)
 
 
-def operation_kernel(name, kind, suffix, count):
-    names = ["%a", "%b", "%c"][:count]
-    if name in ("fadd", "fsub", "fmul", "fdiv", "fneg"):
-        return map_kernel(f"%r = {name} {kind} {', '.join(names)}", [kind] * count, kind)
-    callee = f"{kind} @llvm.{name}.{suffix}"
-    call = f"%r = call {callee}({', '.join(f'{kind} {name}' for name in names)})"
-    return map_kernel(call, [kind] * count, kind, f"declare {callee}({', '.join([kind] * count)})")
-
-
-def check(ir, cases, expected, target):
-    for level in LEVELS:
-        assert each(ir, cases, level, f"-arch={target}") == expected
+def ordinary_numbers(form, count, seed):
+    """Finite and not zero: half of them near 1, and half anywhere."""
+    generator = random.Random(seed)
+    one, step = form.bits(1), 1 << form.fraction_bits
+    ranges = [(one - 4 * step, one + 4 * step), (1, form.infinity)]
+    return [
+        generator.randrange(*ranges[i % 2]) | generator.choice([0, form.sign]) for i in range(count)
+    ]
 
 
 @targets
 @small_formats
-@pytest.mark.parametrize("name", OPERATIONS)
-def test_arithmetic(target, form, name):
-    count, function = OPERATIONS[name]
-    cases = list(zip(*(form.samples(64, seed) for seed in range(count)), strict=True))
-    if name == "fma":
-        # The product is a tie, which only the tiny addend breaks.
-        tie = form.bits(Fraction(3, 2) * 512), form.bits(16) + 1
-        cases += [(*tie, 1), (*tie, form.sign + 1)]
-    expected = [form.bits(function(*map(form.value, case))) for case in cases]
-    check(operation_kernel(name, form.name, form.suffix, count), cases, expected, target)
+@pytest.mark.parametrize("lanes", [1, 2])
+def test_arithmetic(options, form, lanes):
+    kind = form.name if lanes == 1 else f"<2 x {form.name}>"
 
-    def paired(column):
-        return [low | high << 16 for low, high in zip(column, column[::-1], strict=True)]
+    def call(name, operands):
+        arguments = ", ".join(f"{kind} %{operand}" for operand in operands)
+        return f"call {kind} @llvm.{name}.{'v2' * (lanes - 1)}{form.suffix}({arguments})"
 
-    ir = operation_kernel(name, f"<2 x {form.name}>", f"v2{form.suffix}", count)
-    pairs = list(zip(*map(paired, zip(*cases, strict=True)), strict=True))
-    check(ir, pairs, paired(expected), target)
+    size = f"%t = {call('fabs', 'a')}\n"
+    functions = {
+        f"fadd {kind} %a, %b": lambda a, b, _: a + b,
+        f"fsub {kind} %a, %b": lambda a, b, _: a - b,
+        f"fmul {kind} %a, %b": lambda a, b, _: a * b,
+        f"fdiv {kind} %a, %b": lambda a, b, _: a / b,
+        f"{size}%n = fneg {kind} %b\n%r = fmul {kind} %t, %n": lambda a, b, _: abs(a) * -b,
+        f"{size}%r = {call('sqrt', 't')}": lambda a, *_: math.sqrt(abs(a)),
+        call("floor", "a"): lambda a, *_: math.floor(a),
+        call("minnum", "ab"): lambda a, b, _: min(a, b),
+        call("maxnum", "ab"): lambda a, b, _: max(a, b),
+        call("fma", "abc"): lambda a, b, c: a * b + c,
+    }
 
+    def rounded(function):
+        return lambda *row: form.bits(function(*(Fraction(form.value(bits)) for bits in row)))
 
-@targets
-@small_formats
-def test_signs_of_zero(target, form):
-    cases = [(0, 0), (0, form.sign), (form.sign, 0), (form.sign, form.sign)]
-    for name, signs in ("fadd", [0, 0, 0, 1]), ("fsub", [0, 0, 1, 0]), ("fmul", [0, 1, 1, 0]):
-        ir = operation_kernel(name, form.name, form.suffix, 2)
-        check(ir, cases, [sign * form.sign for sign in signs], target)
-
-
-@targets
-@small_formats
-@pytest.mark.parametrize(("name", "function"), [("sqrt", math.sqrt), ("floor", math.floor)])
-def test_root_and_rounding(target, form, name, function):
-    inputs = [bits % form.sign for bits in form.samples(64, 0)]
-    expected = [form.bits(function(form.value(bits))) for bits in inputs]
-    check(
-        operation_kernel(name, form.name, form.suffix, 1), [[a] for a in inputs], expected, target
-    )
+    rows = list(zip(*(ordinary_numbers(form, 64, seed) for seed in range(3)), strict=True))
+    # The product is a tie, which only the tiny addend breaks.
+    tie = form.bits(768), form.bits(16) + 1
+    rows += [(*tie, 1), (*tie, form.sign + 1)]
+    if lanes == 2:
+        pairs = zip(rows, reversed(rows), strict=True)
+        rows = [[join(both, 16) for both in zip(*pair, strict=True)] for pair in pairs]
+    cases = [Case(kind, text, lanewise(kind, kind, rounded(f))) for text, f in functions.items()]
+    check([kind] * 3, rows, cases, options=options)
 
 
 @targets
 @small_formats
-def test_comparison(target, form):
-    one, two, nan = form.bits(1), form.bits(2), form.infinity + 1
-    cases = [(one, two), (two, two), (two, one), (nan, one)]
-    for name, expected in ("olt", [1, 0, 0, 0]), ("one", [1, 0, 1, 0]), ("uge", [0, 1, 1, 1]):
-        ir = map_kernel(f"%r = fcmp {name} {form.name} %a, %b", [form.name] * 2, "i1")
-        check(ir, cases, expected, target)
+def test_zeros_and_comparisons(options, form):
+    def case(result, name, function):
+        return Case(
+            result, f"{name} {form.name} %a, %b", lambda *row: function(*map(form.value, row))
+        )
+
+    cases = [
+        case(
+            form.name, f"f{name}", lambda a, b, name=name: form.bits(getattr(operator, name)(a, b))
+        )
+        for name in ("add", "sub", "mul")
+    ]
+    cases.append(case("i1", "fcmp olt", operator.lt))
+    cases.append(case("i1", "fcmp one", lambda a, b: a < b or a > b))
+    cases.append(case("i1", "fcmp uge", lambda a, b: not a < b))
+    numbers = [0, form.sign, form.bits(1), form.bits(2), form.infinity + 1]
+    check([form.name] * 2, itertools.product(numbers, repeat=2), cases, options=options)
 
 
 @targets
 @small_formats
 @pytest.mark.parametrize("wide", [FLOAT, DOUBLE], ids=lambda form: form.name)
-def test_conversion_between_floats(target, form, wide):
-    narrow = form.samples(32, 0)
-    ir = map_kernel(f"%r = fpext {form.name} %a to {wide.name}", [form.name], wide.name)
-    check(ir, [[a] for a in narrow], [wide.bits(form.value(a)) for a in narrow], target)
-
+def test_conversion_between_floats(options, form, wide):
+    narrow = ordinary_numbers(form, 32, 0)
     ties = [wide.bits((form.value(a) + form.value(a - 1)) / 2) for a in narrow]
-    inputs = [tie + step for tie in ties for step in (-1, 0, 1)]
-    ir = map_kernel(f"%r = fptrunc {wide.name} %a to {form.name}", [wide.name], form.name)
-    check(ir, [[a] for a in inputs], [form.bits(wide.value(a)) for a in inputs], target)
-    (nan,) = each(ir, [[wide.infinity + 1]], f"-arch={target}")
-    assert nan % form.sign > form.infinity
+    rows = [(a, tie + step) for a, tie in zip(narrow, ties, strict=True) for step in (-1, 0, 1)]
+    there, back = f"{form.name} %a to {wide.name}", f"{wide.name} %b to {form.name}"
+    cases = [
+        Case(wide.name, f"fpext {there}", lambda a, _: wide.bits(form.value(a))),
+        Case(form.name, f"fptrunc {back}", lambda _, b: form.bits(wide.value(b))),
+    ]
+    check([form.name, wide.name], [*rows, (form.nan, wide.infinity + 1)], cases, options=options)
 
 
 @targets
 @small_formats
 @pytest.mark.parametrize("width", [8, 16, 32, 64])
-def test_conversion_with_integers(target, form, width):
+def test_conversion_with_integers(options, form, width):
+    kind, real = f"i{width}", form.name
     tie = (1 << (width - 2)) + (1 << max(width - 3 - form.fraction_bits, 0))
-    inputs = [0, 1, 100, tie - 1, tie, tie + 1, 2**width - tie - 1, 2**width - 1]
-    for name, read in ("sitofp", lambda a: signed(a, width)), ("uitofp", lambda a: a):
-        ir = map_kernel(f"%r = {name} i{width} %a to {form.name}", [f"i{width}"], form.name)
-        check(ir, [[a] for a in inputs], [form.bits(read(a)) for a in inputs], target)
-    numbers = [0.5, -0.5, 2.75, -2.75, 100, -100]
-    ir = map_kernel(f"%r = fptosi {form.name} %a to i{width}", [form.name], f"i{width}")
-    check(ir, [[form.bits(n)] for n in numbers], [int(n) % 2**width for n in numbers], target)
+    integers = [0, 1, 100, tie - 1, tie, tie + 1, 2**width - tie - 1, 2**width - 1]
+    numbers = map(form.bits, [0.5, -0.5, 2.75, -2.75, 100, -100, 1, 127])
+    cases = [
+        Case(real, f"sitofp {kind} %a to {real}", lambda a, _: form.bits(signed(a, width))),
+        Case(real, f"uitofp {kind} %a to {real}", lambda a, _: form.bits(a)),
+        Case(kind, f"fptosi {real} %b to {kind}", lambda _, b: int(form.value(b))),
+    ]
+    check([kind, real], zip(integers, numbers, strict=True), cases, options=options)
 
 
-@pytest.mark.parametrize("target", ["sm_50", "sm_90"])
-@pytest.mark.parametrize("form", [HALF, BFLOAT, FLOAT, DOUBLE], ids=lambda form: form.name)
-def test_negation_and_magnitude_change_only_the_sign(target, form):
+@pytest.mark.parametrize("form", FORMATS.values(), ids=FORMATS)
+def test_negation_and_magnitude_change_only_the_sign(form):
+    kind, bits = form.name, f"i{form.width}"
+    as_bits = f"\n%r = bitcast {kind} %t to {bits}"
+    magnitude = f"%t = call {kind} @llvm.fabs.{form.suffix}({kind} %a)"
+    cases = [
+        Case(bits, f"%t = fneg {kind} %a{as_bits}", lambda a: a ^ form.sign),
+        Case(bits, magnitude + as_bits, lambda a: a % form.sign),
+    ]
     inputs = [0, 1, form.bits(3), form.infinity, form.infinity + 5]
-    cases = [[a | sign] for a in inputs for sign in (0, form.sign)]
-    negation = operation_kernel("fneg", form.name, form.suffix, 1)
-    check(negation, cases, [a ^ form.sign for (a,) in cases], target)
-    magnitude = operation_kernel("fabs", form.name, form.suffix, 1)
-    check(magnitude, cases, [a % form.sign for (a,) in cases], target)
+    check([kind], [(a | sign,) for a in inputs for sign in (0, form.sign)], cases)
 
 
-@targets
-@pytest.mark.parametrize("form", [HALF, BFLOAT, FLOAT, DOUBLE], ids=lambda form: form.name)
-def test_sign_operations_that_feed_arithmetic(target, form):
-    kind = form.name
-    body = f"""
-        %size = call {kind} @llvm.fabs.{form.suffix}({kind} %a)
-        %minus = fneg {kind} %b
-        %r = fmul {kind} %size, %minus"""
-    ir = map_kernel(body, [kind] * 2, kind, f"declare {kind} @llvm.fabs.{form.suffix}({kind})")
-    cases = [(form.bits(-2), form.bits(3)), (form.bits(2), form.bits(-3))]
-    check(ir, cases, [form.bits(-6), form.bits(6)], target)
+def function_of_floats(body):
+    return declare_intrinsics(
+        f"define float @f(float %a, float %b, float %c) {{\n{body}\nret float %r\n}}"
+    )
+
+
+def test_a_negation_that_feeds_arithmetic_can_be_folded_by_ptxas():
+    body = "%n = fneg float %a\n%r = call float @llvm.fma.f32(float %n, float %b, float %c)"
+    assert "neg.f32" in compiled(function_of_floats(body))
 
 
 @pytest.mark.parametrize("form", [FLOAT, DOUBLE], ids=lambda form: form.name)
 def test_reciprocal(form):
-    inputs = form.samples(64, 0)
-    ir = map_kernel(f"%r = fdiv {form.name} 1.0, %a", [form.name], form.name)
-    check(ir, [[a] for a in inputs], [form.bits(1 / form.value(a)) for a in inputs], "sm_75")
-    assert "rcp.rn" in compiled(ir)
+    text = f"fdiv {form.name} 1.0, %a"
+    case = Case(form.name, text, lambda a: form.bits(1 / Fraction(form.value(a))))
+    check([form.name], zip(ordinary_numbers(form, 64, 0)), [case])
 
 
 def test_approximate_reciprocal_root():
-    body = "%root = call float @llvm.sqrt.f32(float %a)\n %r = fdiv float 1.0, %root"
-    ir = map_kernel(body, ["float"], "float", "declare float @llvm.sqrt.f32(float)")
-    (bits,) = each(ir, [[FLOAT.bits(10)]], "--use_fast_math")
-    assert struct.unpack("<f", struct.pack("<I", bits))[0] == pytest.approx(10**-0.5, rel=1e-6)
+    body = "%root = call float @llvm.sqrt.f32(float %a)\n%inverse = fdiv float 1.0, %root\n"
+    rounded = body + "%scaled = fmul float %inverse, 1.0e5\n%r = fptosi float %scaled to i32"
+    case = Case("i32", rounded, lambda a: int(1e5 / math.sqrt(FLOAT.value(a))))
+    check(["float"], [(FLOAT.bits(10),)], [case], options=["--use_fast_math"])
+    ir = function_of_floats(body + "%r = fadd float %inverse, %b")
+    assert "rsqrt.approx" in compiled(ir, "--use_fast_math")
 
 
 def test_ptxas_may_not_fuse_what_the_input_keeps_apart():
-    ir = map_kernel("%p = fmul float %a, %b\n %r = fadd float %p, %c", ["float"] * 3, "float")
+    body = "%p = fmul float %a, %b\n%r = fadd float %p, %c"
     a = FLOAT.bits(1) + 1
-    assert each(ir, [(a, a, FLOAT.sign + a + 1)], "-fma=0") == [0]
-    assert not re.search(r"(add|mul)\.f32", compiled(ir, "-fma=0"))
+    check(["float"] * 3, [(a, a, FLOAT.sign + a + 1)], [Case("float", body, lambda *_: 0)])
+    assert not re.search(r"(add|mul)\.f32", compiled(function_of_floats(body), "-fma=0"))

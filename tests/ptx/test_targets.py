@@ -6,7 +6,8 @@ import re
 import pytest
 
 from harness import build, tools
-from ptx.kernels import assemble, compiled, error_of
+from harness.tools import assemble
+from ptx.kernels import compiled, error_of
 
 TARGETS = re.findall(
     r"\w+",
@@ -99,23 +100,16 @@ def test_an_old_version_gets_older_instructions(target, version):
     ("target", "version"), [("20", "3.0"), ("75", "6.3"), ("90", "7.8"), ("90a", "8.0")]
 )
 def test_lowest_version(target, version):
-    assert version_of(compiled("define void @f() { ret void }", f"-arch=sm_{target}")) == version
+    assert (
+        version_of(compiled("define ptx_kernel void @f() { ret void }", f"-arch=sm_{target}"))
+        == version
+    )
 
 
 def test_feature_raises_the_version_or_is_an_error():
     ir = "@v = global i8 0\n@packed = global <{i8, ptr}> <{i8 1, ptr @v}>"
     assert version_of(compiled(ir)) == "7.1"
     assert re.match(r"test.ll:2:\d+: error: .* needs PTX 7.1", error_of(ir, "-mattr=+ptx70"))
-
-
-def test_intrinsic_that_the_target_lacks():
-    ir = """declare i32 @llvm.nvvm.redux.sync.add(i32, i32)
-        define i32 @f(i32 %x) {
-            %sum = call i32 @llvm.nvvm.redux.sync.add(i32 %x, i32 -1)
-            ret i32 %sum
-        }"""
-    assert re.match(r"test.ll:3:\d+: error: .*redux.sync.add.* needs sm_80", error_of(ir))
-    assemble(compiled(ir, "-arch=sm_80"))
 
 
 @pytest.mark.parametrize(

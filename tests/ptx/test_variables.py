@@ -6,7 +6,9 @@ import struct
 import pytest
 
 from harness.device import Module
-from ptx.kernels import LEVELS, assemble, compiled, error_of, launch
+from harness.expressions import LEVELS
+from harness.tools import assemble
+from ptx.kernels import compiled, error_of, launch
 
 levels = pytest.mark.parametrize("level", LEVELS)
 

@@ -6,7 +6,7 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 option(LLPTX_WERROR "Treat warnings as errors" OFF)
 option(LLPTX_LTO "Optimize the compiler at link time in Release builds" ON)
-set(LLPTX_SANITIZE "" CACHE STRING "Sanitizer: address (with undefined behaviour) or thread")
+set(LLPTX_SANITIZE "" CACHE STRING "Sanitizer: address (with undefined behaviour), thread or fuzzer")
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS OFF)

@@ -4,13 +4,14 @@ PREFIX ?= /usr/local
 CMAKE_FLAGS ?=
 JOBS ?=
 FUZZ_SCALE ?= 200
+FUZZ_SECONDS ?= 300
 
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 export LLPTX_BUILD_DIR := $(BUILD)
 export PYTHONDONTWRITEBYTECODE := 1
 LLPTX = "$(BUILD)/bin/llptx"
 
-.PHONY: all demo test install bench corpus fuzz lint clean
+.PHONY: all demo test install bench corpus fuzz fuzz-readers lint clean
 .NOTPARALLEL:
 
 # $(call configure,WHAT) and $(call build,WHAT) first set up the tools for WHAT.
@@ -61,6 +62,10 @@ corpus:
 fuzz:
 	$(call build,test)
 	LLPTX_FUZZ_SCALE=$(FUZZ_SCALE) python3 -m pytest -m fuzz --numprocesses auto
+
+fuzz-readers:
+	$(call configure,test)
+	@scripts/fuzz-readers "$(BUILD)/fuzzer" $(FUZZ_SECONDS)
 
 lint:
 	$(call configure,lint)

@@ -1,6 +1,7 @@
 #include "read/builder.h"
 
 #include "read/attributes.h"
+#include "read/constants.h"
 
 /* ---- Instructions ---- */
 
@@ -89,6 +90,20 @@ uint32_t builder_add_call(BodyBuilder *builder, LlvmInstruction *instruction, Ll
     return append_checked(builder, instruction);
 }
 
+void builder_end_invoke(BodyBuilder *builder, Position position) {
+    Reader *reader = builder->reader;
+    LlvmValue always = constant_simple(reader->context, LLVM_CONSTANT_INTEGER, LLVM_I1, 1);
+    reader_push_operand(reader, always, LLVM_I1);
+    builder_add(builder, &(LlvmInstruction){.opcode = LLVM_OP_BR, .position = position});
+}
+
+uint32_t builder_add_landing_pad(BodyBuilder *builder, LlvmType type, Position position) {
+    Reader *reader = builder->reader;
+    reader_push_operand(reader, constant_filler(reader, LLVM_CONSTANT_POISON, type, position),
+                        type);
+    return builder_add(builder, &(LlvmInstruction){.opcode = LLVM_OP_FREEZE, .position = position});
+}
+
 uint32_t builder_add_debug_record(BodyBuilder *builder, LlvmOpcode opcode, LlvmDebugRecord record,
                                   Position position) {
     LlvmBody *body = builder->body;
@@ -129,9 +144,8 @@ LlvmOpcode builder_call_opcode(const BodyBuilder *builder, LlvmValue callee) {
 }
 
 _Noreturn void builder_refuse(BodyBuilder *builder, String opcode, Position position) {
-    bool is_jump = string_is(opcode, "indirectbr") || string_is(opcode, "callbr");
-    READER_FAULT(builder->reader, position, "'%.*s' is not supported%s", STRING_ARGUMENTS(opcode),
-                 is_jump ? " on GPUs" : ": GPUs have no exceptions");
+    READER_FAULT(builder->reader, position, "'%.*s' is not supported on GPUs",
+                 STRING_ARGUMENTS(opcode));
 }
 
 uint8_t llvm_scope_named(Reader *reader, String name, Position position) {

@@ -43,6 +43,13 @@ static inline uint32_t builder_forward(BodyBuilder *builder, Forward forward) {
 uint32_t builder_add(BodyBuilder *builder, LlvmInstruction *instruction);
 uint32_t builder_add_call(BodyBuilder *builder, LlvmInstruction *instruction, LlvmCall call);
 
+/* Nothing throws on a GPU. So an `invoke` is a call and then this: a branch that always takes the
+ * first of the two blocks on the stack, and keeps the edge that the second one's phis name. */
+void builder_end_invoke(BodyBuilder *builder, Position position);
+
+/* A `landingpad`, which never runs, stands for no value in particular. */
+uint32_t builder_add_landing_pad(BodyBuilder *builder, LlvmType type, Position position);
+
 /* The record's values are the operands on the stack. */
 uint32_t builder_add_debug_record(BodyBuilder *builder, LlvmOpcode opcode, LlvmDebugRecord record,
                                   Position position);
@@ -66,7 +73,7 @@ LlvmOpcode builder_debug_opcode(const BodyBuilder *builder, String kind);
 /* The same for a call of llvm.dbg.*. For any other callee, LLVM_OP_CALL. */
 LlvmOpcode builder_call_opcode(const BodyBuilder *builder, LlvmValue callee);
 
-/* Faults on an instruction that GPUs cannot have, such as "invoke". */
+/* Faults on an instruction that GPUs cannot have, such as "indirectbr". */
 _Noreturn void builder_refuse(BodyBuilder *builder, String opcode, Position position);
 
 /* The LlvmScope that has this name, or a fault. */

@@ -43,13 +43,15 @@ static ArenaChunk *new_chunk(Arena *arena, size_t least_size) {
 void *arena_allocate_in_new_chunk(Arena *arena, size_t size) {
     if (size > SIZE_MAX / 4)
         out_of_memory(arena);
-    size = align_up(size, 8);
-    ArenaChunk *chunk = take_spare_chunk(arena, size);
+    size_t padded = align_up(size, 8) + ARENA_GAP;
+    ArenaChunk *chunk = take_spare_chunk(arena, padded);
     if (!chunk)
-        chunk = new_chunk(arena, size);
+        chunk = new_chunk(arena, padded);
+    ASAN_POISON_MEMORY_REGION(chunk->bytes, chunk->size);
+    ASAN_UNPOISON_MEMORY_REGION(chunk->bytes, size);
     chunk->older = arena->chunks;
     arena->chunks = chunk;
-    arena->next = chunk->bytes + size;
+    arena->next = chunk->bytes + padded;
     arena->end = chunk->bytes + chunk->size;
     return chunk->bytes;
 }

@@ -7,6 +7,16 @@
 
 #include <setjmp.h>
 
+/* Under AddressSanitizer, only the bytes that were asked for may be touched. */
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+enum { ARENA_GAP = 16 };
+#else
+#define ASAN_POISON_MEMORY_REGION(address, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(address, size) ((void)0)
+enum { ARENA_GAP = 0 };
+#endif
+
 /* Why a compilation jumped to its escape: the value that setjmp returns. */
 enum { ESCAPE_ERROR = 1, ESCAPE_OUT_OF_MEMORY = 2 };
 
@@ -30,10 +40,11 @@ void *arena_allocate_in_new_chunk(Arena *arena, size_t size);
 
 /* Uninitialized bytes, aligned to 8. */
 static inline void *arena_allocate(Arena *arena, size_t size) {
-    if (UNLIKELY(size >= (size_t)(arena->end - arena->next)))
+    if (UNLIKELY(size + ARENA_GAP >= (size_t)(arena->end - arena->next)))
         return arena_allocate_in_new_chunk(arena, size);
     void *memory = arena->next;
-    arena->next += align_up(size, 8);
+    arena->next += align_up(size, 8) + ARENA_GAP;
+    ASAN_UNPOISON_MEMORY_REGION(memory, size);
     return memory;
 }
 

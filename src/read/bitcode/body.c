@@ -53,22 +53,22 @@ static void add_location(FunctionDecoder *function) {
                        function->location);
 }
 
-/* A debug record is written after the instruction that it precedes. Swaps the two, which are the
- * body's last, and returns the record's index. */
+/* A debug record is written after the instruction that it precedes, which for an `invoke` is two of
+ * ours. Moves the record, the body's last, before those, and returns its index. */
 static uint32_t move_record_up(FunctionDecoder *function, uint32_t index) {
     Decoder *decoder = function->body.decoder;
     BodyBuilder *builder = function->body.builder;
     LlvmInstruction *instructions = builder->body->instructions.items;
-    LlvmInstruction instruction = instructions[index - 1];
-    instructions[index - 1] = instructions[index];
-    instructions[index] = instruction;
-    builder_attach(builder, index, LLVM_ATTACHED_DEBUG, llvm_location(builder->body, index - 1));
-    ARRAY_LAST(&function->indices) = index;
-    if (instruction.type != LLVM_VOID && ARRAY_LAST(&decoder->values).value == index - 1)
-        ARRAY_LAST(&decoder->values).value = index;
-    if (instruction.opcode <= LLVM_OP_UNREACHABLE)
+    uint32_t first = ARRAY_LAST(&function->indices)++;
+    LlvmInstruction record = instructions[index];
+    memmove(&instructions[first + 1], &instructions[first], (index - first) * sizeof record);
+    instructions[first] = record;
+    builder_attach(builder, first + 1, LLVM_ATTACHED_DEBUG, llvm_location(builder->body, first));
+    if (instructions[first + 1].type != LLVM_VOID && ARRAY_LAST(&decoder->values).value == first)
+        ARRAY_LAST(&decoder->values).value++;
+    if (instructions[index].opcode <= LLVM_OP_UNREACHABLE)
         builder->block_first = ++ARRAY_LAST(&builder->body->blocks).end;
-    return index - 1;
+    return first;
 }
 
 /* The location, the variable, the expression, then the value. */

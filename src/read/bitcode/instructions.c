@@ -12,6 +12,7 @@ enum {
     CODE_RETURN = 10,
     CODE_BRANCH = 11,
     CODE_SWITCH = 12,
+    CODE_INVOKE = 13,
     CODE_UNREACHABLE = 15,
     CODE_PHI = 16,
     CODE_ALLOCA = 19,
@@ -24,11 +25,13 @@ enum {
     CODE_CALL = 34,
     CODE_FENCE = 36,
     CODE_UNTYPED_ATOMIC_UPDATE = 38, /* up to LLVM 12 */
+    CODE_RESUME = 39,
     CODE_ATOMIC_LOAD = 41,
     CODE_ADDRESS = 43,
     CODE_STORE = 44,
     CODE_ATOMIC_STORE = 45,
     CODE_EXCHANGE = 46,
+    CODE_LANDING_PAD = 47,
     CODE_NEGATION = 56,
     CODE_FREEZE = 58,
     CODE_ATOMIC_UPDATE = 59,
@@ -326,16 +329,13 @@ static LlvmBundle decode_bundle(BodyDecoder *call, uint64_t bit) {
     return bundle;
 }
 
-static uint32_t decode_call(BodyDecoder *body, LlvmInstruction *instruction) {
-    enum { EXPLICIT_TYPE = 1 << 15, HAS_FLAGS = 1 << 17 };
+/* From the function type on. */
+static uint32_t decode_callee_and_arguments(BodyDecoder *body, LlvmInstruction *instruction,
+                                            uint64_t attributes, bool has_type) {
     Decoder *decoder = body->decoder;
     Reader *reader = &decoder->reader;
-    uint64_t attributes = take(body);
-    uint64_t marks = take(body);
-    if (marks & HAS_FLAGS)
-        instruction->flags = decode_flags(LLVM_OP_CALL, take(body));
     TypeReference written = type_reference(decoder, body->record, take(body));
-    if (!(marks & EXPLICIT_TYPE) || written_type(decoder, written)->kind != LLVM_TYPE_FUNCTION)
+    if (!has_type || written_type(decoder, written)->kind != LLVM_TYPE_FUNCTION)
         fault(body, "a call lacks a function type");
     LlvmCall call = {.type = reader_resolve_type(reader, written)};
     const LlvmTypeInfo *type = reader_type(reader, call.type);
@@ -366,13 +366,35 @@ static uint32_t decode_call(BodyDecoder *body, LlvmInstruction *instruction) {
     return builder_add_call(body->builder, instruction, call);
 }
 
+static uint32_t decode_call(BodyDecoder *body, LlvmInstruction *call) {
+    enum { EXPLICIT_TYPE = 1 << 15, HAS_FLAGS = 1 << 17 };
+    uint64_t attributes = take(body);
+    uint64_t marks = take(body);
+    if (marks & HAS_FLAGS)
+        call->flags = decode_flags(LLVM_OP_CALL, take(body));
+    return decode_callee_and_arguments(body, call, attributes, marks & EXPLICIT_TYPE);
+}
+
+static uint32_t decode_invoke(BodyDecoder *body, LlvmInstruction *call) {
+    enum { EXPLICIT_TYPE = 1 << 13 };
+    uint64_t attributes = take(body);
+    uint64_t marks = take(body);
+    uint32_t blocks = body->next;
+    body->next += 2;
+    uint32_t index = decode_callee_and_arguments(body, call, attributes, marks & EXPLICIT_TYPE);
+    body->next = blocks;
+    push_block(body);
+    push_block(body);
+    builder_end_invoke(body->builder, body->position);
+    return index;
+}
+
 /* ---- Any instruction ---- */
 
 static _Noreturn void fault_unsupported(const BodyDecoder *body) {
     static const char names[][12] = {
-        [13] = "invoke",      [31] = "indirectbr", [39] = "resume",   [47] = "landingpad",
-        [48] = "cleanupret",  [49] = "catchret",   [50] = "catchpad", [51] = "cleanuppad",
-        [52] = "catchswitch", [57] = "callbr",
+        [31] = "indirectbr", [48] = "cleanupret",  [49] = "catchret", [50] = "catchpad",
+        [51] = "cleanuppad", [52] = "catchswitch", [57] = "callbr",
     };
     uint32_t code = body->record->code;
     if (code >= COUNT_OF(names) || !names[code][0])
@@ -431,6 +453,7 @@ static const uint8_t OPCODES[] = {
     [CODE_RETURN] = LLVM_OP_RET,
     [CODE_BRANCH] = LLVM_OP_BR,
     [CODE_SWITCH] = LLVM_OP_SWITCH,
+    [CODE_INVOKE] = LLVM_OP_CALL,
     [CODE_UNREACHABLE] = LLVM_OP_UNREACHABLE,
     [CODE_PHI] = LLVM_OP_PHI,
     [CODE_ALLOCA] = LLVM_OP_ALLOCA,
@@ -443,11 +466,13 @@ static const uint8_t OPCODES[] = {
     [CODE_CALL] = LLVM_OP_CALL,
     [CODE_FENCE] = LLVM_OP_FENCE,
     [CODE_UNTYPED_ATOMIC_UPDATE] = LLVM_OP_ATOMICRMW,
+    [CODE_RESUME] = LLVM_OP_UNREACHABLE,
     [CODE_ATOMIC_LOAD] = LLVM_OP_LOAD,
     [CODE_ADDRESS] = LLVM_OP_GETELEMENTPTR,
     [CODE_STORE] = LLVM_OP_STORE,
     [CODE_ATOMIC_STORE] = LLVM_OP_STORE,
     [CODE_EXCHANGE] = LLVM_OP_CMPXCHG,
+    [CODE_LANDING_PAD] = LLVM_OP_FREEZE,
     [CODE_NEGATION] = LLVM_OP_FNEG,
     [CODE_FREEZE] = LLVM_OP_FREEZE,
     [CODE_ATOMIC_UPDATE] = LLVM_OP_ATOMICRMW,
@@ -475,6 +500,8 @@ uint32_t decode_instruction(BodyDecoder *body) {
     case LLVM_OP_UNREACHABLE:
         break;
     case LLVM_OP_FREEZE:
+        if (code == CODE_LANDING_PAD)
+            return builder_add_landing_pad(body->builder, take_type(body), body->position);
         push_typed_value(body);
         break;
     case LLVM_OP_EXTRACTELEMENT:
@@ -509,7 +536,7 @@ uint32_t decode_instruction(BodyDecoder *body) {
         take_ordering_and_scope(body, &instruction);
         break;
     case LLVM_OP_CALL:
-        return decode_call(body, &instruction);
+        return (code == CODE_CALL ? decode_call : decode_invoke)(body, &instruction);
     case LLVM_OP_VA_ARG:
         push_value(body, take_type(body));
         instruction.type = take_type(body);

@@ -42,7 +42,9 @@ static LlvmType pointee_of_result(BodyDecoder *body, uint32_t index) {
     case LLVM_OP_GETELEMENTPTR:
         return indexed_type(decoder->reader.context, instruction);
     default:
-        return pointee_of_type(decoder, body->stated_types.items[index]);
+        return index < body->stated_types.count
+                   ? pointee_of_type(decoder, body->stated_types.items[index])
+                   : LLVM_NO_TYPE;
     }
 }
 

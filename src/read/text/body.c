@@ -111,21 +111,27 @@ static void name_result(Parser *parser, BodyParser *state, uint32_t index) {
         FAULT_AT(parser, state->start, "an instruction with no result cannot have a name");
 }
 
-static void parse_operation(Parser *parser, BodyParser *state, Word word) {
+static uint32_t parse_by_opcode(Parser *parser, BodyParser *state, Word word) {
     Position position = position_at(parser, parser->at);
-    if (UNLIKELY(!state->is_in_block))
-        begin_block(parser, state, (Name){.number = NO_NUMBER});
+    if (UNLIKELY(word.class < WORD_OPCODE || word.class > WORD_EXCEPTION))
+        fault_opcode(parser, state, word);
+    advance_to(parser, word.end);
+    if (UNLIKELY(word.class == WORD_EXCEPTION)) {
+        state->is_terminator = word.value != EXCEPTION_LANDING_PAD;
+        return parse_exception_handling(parser, word.value, position);
+    }
     if (word.class == WORD_TAIL) {
-        advance_to(parser, word.end);
         expect_word(parser, "call");
         word.value = LLVM_OP_CALL;
-    } else if (word.class == WORD_OPCODE) {
-        advance_to(parser, word.end);
-    } else {
-        fault_opcode(parser, state, word);
     }
     state->is_terminator = word.value <= LLVM_OP_UNREACHABLE;
-    uint32_t index = parse_instruction(parser, word.value, position);
+    return parse_instruction(parser, word.value, position);
+}
+
+static void parse_operation(Parser *parser, BodyParser *state, Word word) {
+    if (UNLIKELY(!state->is_in_block))
+        begin_block(parser, state, (Name){.number = NO_NUMBER});
+    uint32_t index = parse_by_opcode(parser, state, word);
     state->is_added = true;
     state->is_in_block = !state->is_terminator;
     name_result(parser, state, index);

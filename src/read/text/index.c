@@ -272,6 +272,9 @@ static const ReaderMethods METHODS = {
 };
 
 Reader *open_text(const Reader *base, String contents) {
+    if (string_starts_with(contents, STRING("\xFF\xFE")) ||
+        string_starts_with(contents, STRING("\xFE\xFF")))
+        fail(base->context->diagnostics, base->start, "this text is in UTF-16; save it as UTF-8");
     while (contents.length && contents.data[contents.length - 1] == '\0')
         contents.length--;
     char *text = arena_allocate(base->arena, (size_t)contents.length + TEXT_PADDING);

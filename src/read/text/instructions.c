@@ -448,6 +448,36 @@ static uint32_t parse_call(Parser *parser, LlvmInstruction *instruction) {
     return builder_add_call(builder, instruction, call);
 }
 
+/* ---- Exceptions ---- */
+
+static uint32_t parse_invoke(Parser *parser, Position position) {
+    uint32_t call = parse_instruction(parser, LLVM_OP_CALL, position);
+    expect_word(parser, "to");
+    push_label(parser);
+    expect_word(parser, "unwind");
+    push_label(parser);
+    builder_end_invoke(parser->builder, position);
+    return call;
+}
+
+static uint32_t parse_landing_pad(Parser *parser, Position position) {
+    LlvmType type = parse_type(parser);
+    accept_word(parser, "cleanup");
+    while (accept_word(parser, "catch") || accept_word(parser, "filter"))
+        parse_typed_constant(parser);
+    return builder_add_landing_pad(parser->builder, type, position);
+}
+
+uint32_t parse_exception_handling(Parser *parser, ExceptionWord word, Position position) {
+    if (word == EXCEPTION_INVOKE)
+        return parse_invoke(parser, position);
+    if (word == EXCEPTION_LANDING_PAD)
+        return parse_landing_pad(parser, position);
+    push_typed_value(parser);
+    parser->reader.operands.count = 0;
+    return parse_instruction(parser, LLVM_OP_UNREACHABLE, position);
+}
+
 /* ---- Any instruction ---- */
 
 /* Arithmetic, comparisons and casts. */

@@ -277,12 +277,13 @@ const Keyword KEYWORDS[] = {
     {"vscale_range", WORD_ATTRIBUTE, ATTRIBUTE_IGNORED},
     {"writable", WORD_ATTRIBUTE, ATTRIBUTE_IGNORED},
 
-    {"invoke", WORD_UNSUPPORTED_OPCODE, 1},
-    {"resume", WORD_UNSUPPORTED_OPCODE, 1},
+    {"invoke", WORD_EXCEPTION, EXCEPTION_INVOKE},
+    {"landingpad", WORD_EXCEPTION, EXCEPTION_LANDING_PAD},
+    {"resume", WORD_EXCEPTION, EXCEPTION_RESUME},
+
     {"catchswitch", WORD_UNSUPPORTED_OPCODE, 1},
     {"catchret", WORD_UNSUPPORTED_OPCODE, 1},
     {"cleanupret", WORD_UNSUPPORTED_OPCODE, 1},
-    {"landingpad", WORD_UNSUPPORTED_OPCODE, 0},
     {"catchpad", WORD_UNSUPPORTED_OPCODE, 0},
     {"cleanuppad", WORD_UNSUPPORTED_OPCODE, 0},
 

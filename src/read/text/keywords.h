@@ -13,6 +13,7 @@ typedef enum WordClass {
     WORD_TYPE,               /* an LlvmType */
     WORD_OPCODE,             /* an LlvmOpcode */
     WORD_TAIL,               /* comes before `call` */
+    WORD_EXCEPTION,          /* an ExceptionWord */
     WORD_UNSUPPORTED_OPCODE, /* nonzero if it is a terminator */
     WORD_FLAG,               /* LLVM_FLAG_* */
     WORD_ORDERING,           /* an LlvmOrdering */
@@ -35,6 +36,12 @@ typedef enum EntityWord {
     ENTITY_MODULE_ASSEMBLY,
     ENTITY_IGNORED,
 } EntityWord;
+
+typedef enum ExceptionWord {
+    EXCEPTION_INVOKE,
+    EXCEPTION_LANDING_PAD,
+    EXCEPTION_RESUME
+} ExceptionWord;
 
 typedef struct Keyword {
     char name[37];

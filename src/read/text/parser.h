@@ -171,9 +171,10 @@ LlvmValue parse_initializer(Reader *reader, const LlvmGlobal *global);
 
 void parse_body(Reader *reader, BodyBuilder *builder);
 
-/* Each parses up to any attachments, adds the instruction and returns its index. The first starts
- * after the opcode. */
+/* Each parses up to any attachments, adds the instruction and returns its index. The first two
+ * start after the opcode. */
 uint32_t parse_instruction(Parser *parser, LlvmOpcode opcode, Position position);
+uint32_t parse_exception_handling(Parser *parser, ExceptionWord word, Position position);
 void parse_debug_record(Parser *parser);
 
 #endif

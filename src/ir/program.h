@@ -75,12 +75,11 @@ static inline const Parameter *parameter_of_piece(const Signature *signature, ui
  * A result never shares its register with an input. No operand is an i8. */
 typedef struct Template {
     String text;
-    String name;     /* the intrinsic's, for messages; empty for inline assembly */
-    uint8_t effects; /* with none, it may be merged, removed or run early */
-    uint8_t cost;    /* roughly, in machine instructions */
-    /* If the first input is a generic address that may as well be a global or shared one: where in
-     * the text the space would be named. */
-    uint8_t space_position;
+    String name;            /* the intrinsic's, for messages; empty for inline assembly */
+    uint8_t effects;        /* with none, it may be merged, removed or run early */
+    uint8_t cost;           /* roughly, in machine instructions */
+    bool has_address;       /* it accesses memory at its first input */
+    uint8_t space_position; /* if that is generic: where the text could name a space instead */
     Requirement requirement;
 } Template;
 

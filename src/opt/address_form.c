@@ -89,17 +89,17 @@ static void add_scaled(Decomposer *decomposer, Value value, uint64_t scale, bool
     }
 }
 
-bool find_address_form(const Body *body, const Instruction *access, AddressForm *form) {
-    form->base = access->operands[0];
+bool find_address_form(const Body *body, Value address, int32_t offset, AddressForm *form) {
+    form->base = address;
     form->type = instruction_at(body, form->base)->type;
-    form->constant = access_offset(access);
+    form->constant = offset;
     form->term_count = 0;
     Decomposer decomposer = {body, form, VISIT_LIMIT, false};
     while (instruction_at(body, form->base)->opcode == OP_OFFSET && decomposer.visits_left) {
-        const Instruction *offset = instruction_at(body, form->base);
+        const Instruction *sum = instruction_at(body, form->base);
         decomposer.visits_left--;
-        add_scaled(&decomposer, offset->operands[1], 1, false);
-        form->base = offset->operands[0];
+        add_scaled(&decomposer, sum->operands[1], 1, false);
+        form->base = sum->operands[0];
     }
     unsigned width = type_width(form->type);
     uint32_t kept = 0;

@@ -20,10 +20,10 @@ typedef struct AddressForm {
     Term terms[TERM_LIMIT]; /* by index, each index at most once for each kind of extension */
 } AddressForm;
 
-/* The form of the address of a load, store or atomic operation, with its offset. A sum is taken
+/* The form of the address of an access, with an offset added. A sum is taken
  * apart through an extension only if it promises not to wrap, which holds wherever the access runs.
  * Returns false if there are too many terms. */
-bool find_address_form(const Body *body, const Instruction *access, AddressForm *form);
+bool find_address_form(const Body *body, Value address, int32_t offset, AddressForm *form);
 
 /* Whether two addresses differ by their constants alone. */
 bool same_variable_part(const AddressForm *left, const AddressForm *right);

@@ -103,7 +103,8 @@ static bool rewrite_address(Copier *copier, Value value) {
     Reassociator *state = copier->context;
     const Instruction *old = instruction_at(copier->from, value);
     Anchor own;
-    if (!is_scalar_access(old) || !find_address_form(copier->from, old, &own.form) ||
+    if (!is_scalar_access(old) ||
+        !find_address_form(copier->from, old->operands[0], access_offset(old), &own.form) ||
         !is_near(own.form.constant, 0))
         return false;
     Arena *scratch = state->work->scratch;
@@ -131,7 +132,8 @@ static bool rewrite_address(Copier *copier, Value value) {
 /* Whether an access's address is more than a base and one plain index, which leaves no choice. */
 static bool has_compound_address(const Work *work, const Instruction *access) {
     AddressForm form;
-    return is_scalar_access(access) && find_address_form(work->body, access, &form) &&
+    return is_scalar_access(access) &&
+           find_address_form(work->body, access->operands[0], access_offset(access), &form) &&
            (form.term_count > 1 || form.constant != access_offset(access));
 }
 

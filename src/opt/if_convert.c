@@ -5,7 +5,7 @@
 #include "opt/passes.h"
 
 enum {
-    COST_LIMIT = 8, /* of all that one branch absorbs, with one for each branch and selection */
+    COST_LIMIT = 8, /* of all that one branch absorbs, with one for each branch */
 };
 
 /* Where control goes from a block once it has absorbed what it will. */
@@ -25,10 +25,12 @@ static uint32_t speculation_cost(const Work *work, const Block *block) {
     uint32_t cost = 0;
     for (Value value = block->first; value < block->end - 1 && cost <= COST_LIMIT; value++) {
         const Instruction *instruction = instruction_at(work->body, value);
-        if (work->uses[value])
-            cost += is_speculatable(work, instruction)
-                        ? instruction_cost(work->program, instruction)
-                        : COST_LIMIT + 1;
+        if (!work->uses[value])
+            continue;
+        if (!is_speculatable(work, instruction))
+            return COST_LIMIT + 1;
+        uint32_t words = type_width(instruction->type) > 32 ? 2 : 1;
+        cost += words * instruction_cost(work->program, instruction);
     }
     return cost;
 }

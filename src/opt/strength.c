@@ -1,6 +1,6 @@
-/* Strength reduction: an address that a loop computes as `base + counter x stride`, with a stride
- * that is not a constant, becomes a pointer that steps along with the counter. A constant stride
- * needs none of this, since one widening multiply-add is cheaper than a 64-bit step. */
+/* Strength reduction: an address that a loop computes as `base + counter x stride` becomes a
+ * pointer that steps along with the counter. With a constant stride that pays only in an innermost
+ * loop, where unrolling turns the steps into offsets. */
 #include "opt/address_form.h"
 #include "opt/loops.h"
 
@@ -11,7 +11,7 @@ typedef struct Pointer {
     AddressForm form;
     uint32_t term;
     Value counter;
-    Value stride;
+    Value stride;           /* zero if the term's scale is all of it */
     bool counter_is_signed; /* how the counter and the stride extend to the address's width */
     bool stride_is_signed;
     uint32_t next; /* of the same loop */
@@ -32,6 +32,19 @@ static bool steps_evenly(const Body *body, const Loop *loop, const Pointer *poin
     const Instruction *next = instruction_at(body, next_value(body, loop, pointer->counter));
     return next->type >= pointer->form.type ||
            next->flags & (pointer->counter_is_signed ? FLAG_NO_SIGNED_WRAP : FLAG_NO_UNSIGNED_WRAP);
+}
+
+static bool match_counter(const Reducer *reducer, const Loop *loop, Pointer *pointer) {
+    const Body *body = reducer->work->body;
+    Term term = pointer->form.terms[pointer->term];
+    if (loop->has_inner_loop || !counter_step(body, reducer->blocks, loop, term.index))
+        return false;
+    const Instruction *next = instruction_at(body, next_value(body, loop, term.index));
+    pointer->counter = term.index;
+    pointer->counter_is_signed =
+        term.is_signed ||
+        (is_nonnegative(instruction_at(body, term.index)) && next->flags & FLAG_NO_SIGNED_WRAP);
+    return steps_evenly(body, loop, pointer);
 }
 
 static bool match_product(const Reducer *reducer, const Loop *loop, Pointer *pointer) {
@@ -59,7 +72,7 @@ static bool match_product(const Reducer *reducer, const Loop *loop, Pointer *poi
            steps_evenly(body, loop, pointer);
 }
 
-/* Whether exactly one part of the address changes in the loop, and that is such a product. */
+/* Whether exactly one part of the address changes in the loop, and that part steps evenly. */
 static bool match_pointer(const Reducer *reducer, const Loop *loop, Pointer *pointer) {
     uint32_t changing = loop_contains(loop, reducer->blocks[pointer->form.base]) ? 2 : 0;
     for (uint32_t i = 0; i < pointer->form.term_count; i++) {
@@ -68,13 +81,15 @@ static bool match_pointer(const Reducer *reducer, const Loop *loop, Pointer *poi
             changing++;
         }
     }
-    return changing == 1 && match_product(reducer, loop, pointer);
+    return changing == 1 &&
+           (match_counter(reducer, loop, pointer) || match_product(reducer, loop, pointer));
 }
 
 static uint32_t find_pointer(Reducer *reducer, LoopId loop, const Instruction *access) {
     Pointer pointer = {.next = reducer->first_of_loop[loop]};
-    if (!find_address_form(reducer->work->body, access, &pointer.form) ||
-        pointer.form.type != TYPE_I64 || pointer.form.constant != access_offset(access) ||
+    Value address = operands_of(reducer->work->body, access).items[0];
+    if (!find_address_form(reducer->work->body, address, 0, &pointer.form) ||
+        pointer.form.type != TYPE_I64 || pointer.form.constant != 0 ||
         !match_pointer(reducer, loop_at(reducer->work->body, loop), &pointer))
         return 0;
     uint32_t count = 0;
@@ -93,7 +108,9 @@ static Value build_distance(Copier *copier, const Pointer *pointer, Value count)
     Builder *builder = copier->builder;
     Term term = {.is_signed = pointer->stride_is_signed,
                  .scale = pointer->form.terms[pointer->term].scale};
-    Value stride = build_term(builder, TYPE_I64, term, copy_value(copier, pointer->stride));
+    Value stride = pointer->stride
+                       ? build_term(builder, TYPE_I64, term, copy_value(copier, pointer->stride))
+                       : build_constant(builder, TYPE_I64, (uint64_t)term.scale);
     return build_binary(
         builder, OP_MUL, stride,
         build_resize(builder, TYPE_I64, copy_value(copier, count), pointer->counter_is_signed));
@@ -133,9 +150,11 @@ static bool use_pointer(Copier *copier, Value value) {
     const Reducer *reducer = copier->context;
     if (!reducer->pointer_of[value])
         return false;
-    Instruction access = copy_operands(copier, value);
-    access.operands[0] = reducer->pointers.items[reducer->pointer_of[value]].current;
-    copier->map[value] = build(copier->builder, access);
+    Value address = operands_of(copier->from, instruction_at(copier->from, value)).items[0];
+    Value computed = copier->map[address];
+    copier->map[address] = reducer->pointers.items[reducer->pointer_of[value]].current;
+    copy_instruction(copier, value);
+    copier->map[address] = computed;
     return true;
 }
 
@@ -144,6 +163,12 @@ static void receive_pointers(Copier *copier, BlockId block, const Value *values)
     for (uint32_t i = reducer->first_of_loop[loop_headed_by(copier->from, block)]; i;
          i = reducer->pointers.items[i].next)
         reducer->pointers.items[i].current = *values++;
+}
+
+static bool starts_with_address(const Work *work, const Instruction *instruction) {
+    return is_scalar_access(instruction) ||
+           (instruction->opcode == OP_ASSEMBLY &&
+            template_at(work->program, instruction->operands[2])->has_address);
 }
 
 bool reduce_strength(Work *work) {
@@ -158,7 +183,7 @@ bool reduce_strength(Work *work) {
     for (Value value = 1; value < body->instructions.count; value++) {
         BlockId block = reducer.blocks[value];
         LoopId loop = block_at(body, block)->loop;
-        if (loop && work->uses[value] && is_scalar_access(instruction_at(body, value)) &&
+        if (loop && work->uses[value] && starts_with_address(work, instruction_at(body, value)) &&
             dominates(body, block, loop_at(body, loop)->latch))
             reducer.pointer_of[value] = find_pointer(&reducer, loop, instruction_at(body, value));
     }

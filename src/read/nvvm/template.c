@@ -132,12 +132,14 @@ static void expand(Expansion *expansion, const char *next) {
     }
 }
 
-/* A `wmma` load or store that names no space could name one before its type. */
-static uint8_t find_space_position(const char *text) {
+static bool is_matrix_access(const char *text) {
     String rest = string_of(text);
-    if (!string_consume(&rest, "wmma.load.") && !string_consume(&rest, "wmma.store."))
-        return 0;
-    if (strstr(text, ".global") || strstr(text, ".shared"))
+    return string_consume(&rest, "wmma.load.") || string_consume(&rest, "wmma.store.");
+}
+
+/* A matrix access that names no space could name one before its type. */
+static uint8_t find_space_position(const char *text) {
+    if (!is_matrix_access(text) || strstr(text, ".global") || strstr(text, ".shared"))
         return 0;
     const char *dot = strchr(text, ' ');
     while (*dot != '.')
@@ -167,6 +169,7 @@ static TemplateId intern_expansion(const Expansion *expansion) {
     TemplateId id = program_intern_template(program, &template);
     if (id == next) {
         program->templates.items[id].requirement = requirement_of(expansion);
+        program->templates.items[id].has_address = is_matrix_access(expansion->text.data);
         program->templates.items[id].space_position = find_space_position(expansion->text.data);
     }
     program->has_samplers |= expansion->handle_count > 1;

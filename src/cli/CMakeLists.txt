@@ -1,6 +1,11 @@
 # The compiler is linked in statically, so that the command starts at once.
 add_executable(llptx
-    buffer.c command_line.c compilation.c files.c kernel_arguments.c launch.c main.c numbers.c
+    buffer.c cc.c command_line.c compilation.c kernel_arguments.c launch.c main.c numbers.c
     outline.c ptx.c run.c sim.c verify.c)
-target_link_libraries(llptx PRIVATE llptx_static toolkit m)
+target_link_libraries(llptx PRIVATE driver m)
 install(TARGETS llptx DESTINATION bin)
+
+# Under this name the command is `llptx cc`.
+file(MAKE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+file(CREATE_LINK llptx ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/llptx-nvcc SYMBOLIC)
+install(FILES ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/llptx-nvcc DESTINATION bin)

@@ -1,7 +1,7 @@
 #include "cli/buffer.h"
 
 #include "cli/command_line.h"
-#include "cli/files.h"
+#include "driver/files.h"
 #include "support/diagnostics.h"
 
 #include <ctype.h>

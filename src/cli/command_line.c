@@ -1,19 +1,9 @@
 #include "cli/command_line.h"
 
-#include "cli/files.h"
+#include "driver/files.h"
+#include "driver/options.h"
 
-#include <stdio.h>
 #include <stdlib.h>
-
-void die(ExitStatus status, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    fputs("llptx: error: ", stderr);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
-    va_end(arguments);
-    exit((int)status);
-}
 
 /* What follows the name in the next word, or null if the word does not start with it. */
 static const char *after_name(const CommandLine *line, const char *name) {
@@ -55,4 +45,28 @@ void take_help(CommandLine *line, const char *help) {
         print_bytes(help, strlen(help));
         exit(EXIT_SUCCESS);
     }
+}
+
+Words take_remaining(Arena *arena, CommandLine *line) {
+    Words words = {0};
+    while (*line->words)
+        add_word(arena, &words, *line->words++);
+    return words;
+}
+
+const char *find_source(const CommandLine *line) {
+    for (char **word = line->words; *word && strcmp(*word, "--") != 0; word++) {
+        if (takes_next_word(*word) && word[1])
+            word++;
+        else if (!is_option(*word) && kind_of_file(*word) <= INPUT_CXX)
+            return *word;
+    }
+    return NULL;
+}
+
+DeviceChoice chosen_device(void) {
+    DeviceChoice choice;
+    if (!device_choice(&choice))
+        die(EXIT_USAGE, "LLPTX_DEVICE must be 'gpu' or 'sim'");
+    return choice;
 }

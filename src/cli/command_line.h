@@ -3,19 +3,13 @@
 #ifndef CLI_COMMAND_LINE_H
 #define CLI_COMMAND_LINE_H
 
-#include "support/text.h"
-
-typedef enum ExitStatus {
-    EXIT_FAULT = 1, /* in the input, or in what it was to run on */
-    EXIT_USAGE = 2,
-} ExitStatus;
+#include "driver/messages.h"
+#include "toolkit/device.h"
+#include "toolkit/words.h"
 
 typedef struct CommandLine {
     char **words; /* those not yet read, ending in null */
 } CommandLine;
-
-/* Prints `llptx: error: ...` and exits. */
-_Noreturn void die(ExitStatus status, const char *format, ...) PRINTF_LIKE(2);
 
 /* Each take_ function reads the next word only if it matches. A name is given without its dashes,
  * and matches with one or two. */
@@ -30,6 +24,15 @@ bool take_separator(CommandLine *line);
 
 /* For `-h` or `--help`, prints `help` and exits. */
 void take_help(CommandLine *line, const char *help);
+
+/* All the words not yet read. */
+Words take_remaining(Arena *arena, CommandLine *line);
+
+/* The first CUDA, C or C++ file that is named before any `--`, or null. Reads nothing. */
+const char *find_source(const CommandLine *line);
+
+/* What LLPTX_DEVICE asks for. */
+DeviceChoice chosen_device(void);
 
 /* Whether a word is an option; a lone `-` is a file. */
 static inline bool is_option(const char *word) {

@@ -4,9 +4,13 @@
 
 #include "cli/command_line.h"
 
+void command_cc(Arena *arena, CommandLine *line);
 void command_ptx(Arena *arena, CommandLine *line);
 void command_run(Arena *arena, CommandLine *line);
 void command_sim(Arena *arena, CommandLine *line);
 void command_verify(Arena *arena, CommandLine *line);
+
+/* Makes the programs that we start take the simulator for their GPU. */
+void prefer_simulator(Arena *arena);
 
 #endif

@@ -1,8 +1,8 @@
 #include "cli/compilation.h"
 
-#include "cli/files.h"
 #include "cli/outline.h"
-#include "toolkit/locations.h"
+#include "driver/files.h"
+#include "toolkit/cuda.h"
 
 #include <stdio.h>
 #include <stdlib.h>

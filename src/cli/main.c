@@ -1,5 +1,5 @@
 #include "cli/commands.h"
-#include "cli/files.h"
+#include "driver/files.h"
 #include "llptx.h"
 
 #include <stdio.h>
@@ -9,6 +9,7 @@ static const char HELP[] = "usage: llptx COMMAND [ARGUMENT...]\n"
                            "  llptx ptx -arch=sm_90 kernel.ll -o kernel.ptx\n"
                            "\n"
                            "commands:\n"
+                           "  cc      build CUDA programs; takes nvcc's options\n"
                            "  ptx     link and compile LLVM IR to PTX\n"
                            "  verify  check LLVM IR and report every fault\n"
                            "  run     compile a kernel and launch it, on a GPU or the simulator\n"
@@ -21,10 +22,8 @@ static const struct {
     const char *name;
     void (*run)(Arena *arena, CommandLine *line);
 } COMMANDS[] = {
-    {"ptx", command_ptx},
-    {"run", command_run},
-    {"sim", command_sim},
-    {"verify", command_verify},
+    {"cc", command_cc},   {"ptx", command_ptx},       {"run", command_run},
+    {"sim", command_sim}, {"verify", command_verify},
 };
 
 static void dispatch(Arena *arena, CommandLine *line) {
@@ -45,7 +44,8 @@ static void dispatch(Arena *arena, CommandLine *line) {
 }
 
 int main(int count, char **words) {
-    if (count < 2) {
+    bool is_nvcc = count > 0 && strstr(base_name(words[0]), "nvcc");
+    if (count < 2 && !is_nvcc) {
         fputs(HELP, stderr);
         return EXIT_USAGE;
     }
@@ -53,7 +53,7 @@ int main(int count, char **words) {
     if (setjmp(escape))
         die(EXIT_FAULT, "out of memory");
     Arena arena = {.escape = &escape};
-    dispatch(&arena, &(CommandLine){words + 1});
+    (is_nvcc ? command_cc : dispatch)(&arena, &(CommandLine){words + 1});
     arena_free(&arena);
     return 0;
 }

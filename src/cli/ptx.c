@@ -1,6 +1,6 @@
 #include "cli/commands.h"
 #include "cli/compilation.h"
-#include "cli/files.h"
+#include "driver/files.h"
 
 static const char HELP[] =
     "usage: llptx ptx [OPTION...] FILE... [-o OUT]\n"

@@ -1,16 +1,24 @@
 #include "cli/commands.h"
 #include "cli/compilation.h"
 #include "cli/launch.h"
+#include "driver/architectures.h"
+#include "driver/build.h"
+#include "driver/files.h"
 
 #include <stdio.h>
 
 static const char HELP[] =
     "usage: llptx run [OPTION...] FILE... [-- ARGUMENT...]\n"
     "\n"
+    "  llptx run app.cu -- --size 100\n"
     "  llptx run saxpy.ll --block 4 -- 4 2.5 in:f32x4=iota inout:f32=10,20,30,40\n"
     "\n"
-    "Compiles LLVM IR, or takes PTX, and launches a kernel: on a GPU, else on the simulator.\n"
-    "LLPTX_DEVICE=gpu or sim chooses. Takes the compiler options of `llptx ptx`, and:\n"
+    "Runs on a GPU, else on the simulator; LLPTX_DEVICE=gpu or sim chooses.\n"
+    "\n"
+    "Given .cu, .c or .cpp files, builds the program, with the options of `llptx cc`, runs it\n"
+    "with the ARGUMENTs, and exits as it does.\n"
+    "\n"
+    "Given LLVM IR or PTX, launches a kernel. Takes the compiler options of `llptx ptx`, and:\n"
     "\n"
     "  --kernel NAME    the kernel (default: the only one)\n"
     "  --grid X,Y,Z     the number of blocks (default: 1)\n"
@@ -29,6 +37,8 @@ static const char HELP[] =
     "  out:  inout:     in place of in:, a buffer that is printed after the run, on one line\n"
     "\n"
     "Types: i8 i16 i32 i64 u8 u16 u32 u64 f16 bf16 f32 f64\n";
+
+#define ON_SIMULATOR "llptx: running on the simulator; no GPU is usable: %s\n"
 
 typedef struct Save {
     unsigned argument; /* counted from 1 */
@@ -91,29 +101,11 @@ static void take_word(Request *request, CommandLine *line) {
 }
 
 static void open_device(Arena *arena, Device *device) {
-    DeviceChoice choice;
-    if (!device_choice(&choice))
-        die(EXIT_USAGE, "LLPTX_DEVICE must be 'gpu' or 'sim'");
-    const char *failure = device_open(arena, choice, device);
+    const char *failure = device_open(arena, chosen_device(), device);
     if (failure)
         die(EXIT_FAULT, "%s", failure);
     if (device->why_no_gpu)
-        fprintf(stderr, "llptx: running on the simulator; no GPU is usable: %s\n",
-                device->why_no_gpu);
-}
-
-/* The device's own architecture or, if it is newer than the compiler, the last one before it. */
-static const char *architecture_option(Arena *arena, const Device *device) {
-    unsigned number = 10 * device_attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
-                      device_attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
-    for (;; number--) {
-        const char *option = arena_format(arena, "-arch=sm_%u", number);
-        llptx_result result;
-        llptx_status status = llptx_verify(&(llptx_module){.data = ""}, 1, &option, 1, &result);
-        llptx_result_free(&result);
-        if (status != LLPTX_ERROR_OPTION || number == 0)
-            return option;
-    }
+        fprintf(stderr, ON_SIMULATOR, device->why_no_gpu);
 }
 
 /* The first option is a place held for the architecture, which the user's own then override. */
@@ -122,7 +114,9 @@ static String make_ptx(Compilation *compilation, const Device *device) {
     String text = {first.data, (uint32_t)first.size};
     string_consume(&text, "\xEF\xBB\xBF");
     if (!is_ptx(text)) {
-        compilation->options.items[0] = architecture_option(compilation->arena, device);
+        Architecture architecture = nearest_known(compilation->arena, device_capability(device));
+        compilation->options.items[0] =
+            architecture_name(compilation->arena, "-arch=sm_", architecture);
         return compile_modules(compilation);
     }
     if (compilation->modules.count > 1)
@@ -179,7 +173,36 @@ static void assign_saves(const Request *request) {
     }
 }
 
+static bool has_gpu(Arena *arena, DeviceChoice choice) {
+    const char *why_not = device_load(arena, false, &(Device){0});
+    if (why_not && choice == DEVICE_GPU)
+        die(EXIT_FAULT, "LLPTX_DEVICE asks for a GPU, and none is usable: %s", why_not);
+    if (why_not)
+        fprintf(stderr, ON_SIMULATOR, why_not);
+    return !why_not;
+}
+
+static _Noreturn void run_source(Arena *arena, CommandLine *line, const char *source) {
+    Words words = {0};
+    while (*line->words && !take_separator(line)) {
+        take_help(line, HELP);
+        add_word(arena, &words, *line->words++);
+    }
+    BuildOptions options = read_build_options(arena, words);
+    DeviceChoice choice = chosen_device();
+    options.for_simulator |= choice == DEVICE_SIMULATOR;
+    options.for_simulator = options.for_simulator || !has_gpu(arena, choice);
+    if (options.for_simulator)
+        prefer_simulator(arena);
+    Words arguments = copy_words(arena, WORDS(without_suffix(arena, source)));
+    add_words(arena, &arguments, take_remaining(arena, line));
+    build_and_run(arena, &options, arguments);
+}
+
 void command_run(Arena *arena, CommandLine *line) {
+    const char *source = find_source(line);
+    if (source)
+        run_source(arena, line, source);
     Request request = {
         .compilation = {.arena = arena, .is_whole_program = true},
         .launch = {.grid = {1, 1, 1}, .block = {1, 1, 1}},

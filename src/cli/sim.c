@@ -1,9 +1,8 @@
 #include "cli/commands.h"
+#include "driver/process.h"
 #include "toolkit/locations.h"
 
-#include <errno.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 static const char HELP[] =
     "usage: llptx sim PROGRAM [ARGUMENT...]\n"
@@ -13,13 +12,7 @@ static const char HELP[] =
     "Runs a program that uses the CUDA driver API with the simulator as its libcuda.so.1,\n"
     "and exits as the program does.\n";
 
-void command_sim(Arena *arena, CommandLine *line) {
-    take_help(line, HELP);
-    if (!take_separator(line) && *line->words && is_option(*line->words))
-        die(EXIT_USAGE, "`llptx sim` has no option '%s'", *line->words);
-    if (!*line->words)
-        die(EXIT_USAGE, "no program to run; see `llptx sim --help`");
-
+void prefer_simulator(Arena *arena) {
     const char *folder = find_simulator_folder(arena);
     if (!folder)
         die(EXIT_FAULT, "%s", SIMULATOR_IS_MISSING);
@@ -29,7 +22,17 @@ void command_sim(Arena *arena, CommandLine *line) {
             folder);
     const char *others = getenv("LD_LIBRARY_PATH");
     const char *folders = others && *others ? arena_format(arena, "%s:%s", folder, others) : folder;
-    if (setenv("LD_LIBRARY_PATH", folders, 1) == 0 && setenv("LLPTX_DEVICE", "sim", 1) == 0)
-        execvp(line->words[0], line->words);
-    die(EXIT_FAULT, "cannot run '%s': %s", line->words[0], strerror(errno));
+    if (setenv("LD_LIBRARY_PATH", folders, 1) != 0 || setenv("LLPTX_DEVICE", "sim", 1) != 0)
+        die(EXIT_FAULT, "out of memory");
+}
+
+void command_sim(Arena *arena, CommandLine *line) {
+    take_help(line, HELP);
+    if (!take_separator(line) && *line->words && is_option(*line->words))
+        die(EXIT_USAGE, "`llptx sim` has no option '%s'", *line->words);
+    if (!*line->words)
+        die(EXIT_USAGE, "no program to run; see `llptx sim --help`");
+
+    prefer_simulator(arena);
+    become_program(take_remaining(arena, line));
 }

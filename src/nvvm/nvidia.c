@@ -2,7 +2,7 @@
  * link-time optimization. */
 #include "nvvm/job.h"
 #include "support/text.h"
-#include "toolkit/locations.h"
+#include "toolkit/cuda.h"
 
 #include <dlfcn.h>
 

@@ -29,7 +29,10 @@ bool device_choice(DeviceChoice *choice) {
 }
 
 /* The library stays loaded even on failure: a driver may have started threads. */
-static const char *open_driver(Arena *arena, const char *path, Device *device) {
+const char *device_load(Arena *arena, bool is_simulator, Device *device) {
+    if (is_simulator && !find_simulator_folder(arena))
+        return SIMULATOR_IS_MISSING;
+    const char *path = is_simulator ? own_path(arena, "/sim/libcuda.so.1") : "libcuda.so.1";
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     if (!library)
         return arena_format(arena, "%s", dlerror());
@@ -42,25 +45,43 @@ static const char *open_driver(Arena *arena, const char *path, Device *device) {
     CUresult error = device->cuInit(0);
     if (!error)
         error = device->cuDeviceGet(&device->handle, 0);
-    if (!error)
-        error = device->cuCtxCreate_v2(&device->context, 0, device->handle);
+    return error ? device_error(arena, device, error) : NULL;
+}
+
+int device_count(const Device *device) {
+    int count = 0;
+    device->cuDeviceGetCount(&count);
+    return count;
+}
+
+void device_select(Device *device, int ordinal) {
+    device->cuDeviceGet(&device->handle, ordinal);
+}
+
+unsigned device_capability(const Device *device) {
+    return 10 * device_attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+           device_attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+}
+
+static const char *open_driver(Arena *arena, bool is_simulator, Device *device) {
+    const char *why = device_load(arena, is_simulator, device);
+    if (why)
+        return why;
+    CUresult error = device->cuCtxCreate_v2(&device->context, 0, device->handle);
     return error ? device_error(arena, device, error) : NULL;
 }
 
 const char *device_open(Arena *arena, DeviceChoice choice, Device *device) {
     *device = (Device){0};
     if (choice != DEVICE_SIMULATOR) {
-        const char *why = open_driver(arena, "libcuda.so.1", device);
+        const char *why = open_driver(arena, false, device);
         if (!why)
             return NULL;
         if (choice == DEVICE_GPU)
             return arena_format(arena, "LLPTX_DEVICE asks for a GPU, and none is usable: %s", why);
         device->why_no_gpu = why;
     }
-    const char *folder = find_simulator_folder(arena);
-    if (!folder)
-        return SIMULATOR_IS_MISSING;
-    return open_driver(arena, arena_format(arena, "%s/libcuda.so.1", folder), device);
+    return open_driver(arena, true, device);
 }
 
 void device_close(const Device *device) {

@@ -11,6 +11,10 @@
     X(cuCtxDestroy_v2)                                                                             \
     X(cuCtxSynchronize)                                                                            \
     X(cuDeviceGet)                                                                                 \
+    X(cuDeviceGetCount)                                                                            \
+    X(cuDeviceGetName)                                                                             \
+    X(cuDeviceTotalMem_v2)                                                                         \
+    X(cuDriverGetVersion)                                                                          \
     X(cuDeviceGetAttribute)                                                                        \
     X(cuFuncGetAttribute)                                                                          \
     X(cuFuncSetAttribute)                                                                          \
@@ -37,6 +41,18 @@ typedef enum DeviceChoice { DEVICE_ANY, DEVICE_GPU, DEVICE_SIMULATOR } DeviceCho
 
 /* Reads LLPTX_DEVICE. False if it holds neither "gpu" nor "sim" nor nothing. */
 bool device_choice(DeviceChoice *choice);
+
+/* Loads and starts NVIDIA's driver, or the simulator. Returns null, or why it could not. */
+const char *device_load(Arena *arena, bool is_simulator, Device *device);
+
+/* The number of devices that a loaded driver has. */
+int device_count(const Device *device);
+
+/* Turns to another of the driver's devices, for queries. */
+void device_select(Device *device, int ordinal);
+
+/* As 90 for sm_90. */
+unsigned device_capability(const Device *device);
 
 /* Opens the first device of the chosen kind and makes a context on it current. DEVICE_ANY prefers a
  * GPU. Returns null, or why it could not. */

@@ -1,115 +1,119 @@
 #include "toolkit/locations.h"
 
-#include "support/text.h"
-
+#include <fcntl.h>
 #include <glob.h>
 #include <limits.h>
-#include <stdio.h>
+#include <spawn.h>
 #include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
-/* Patterns for the prefixes that need no help from the environment. */
-static const char *const USUAL_PREFIXES[] = {
-    "/usr/local/cuda", "/opt/cuda", "/usr/local/cuda-*", "/opt/nvidia/hpc_sdk/*/*/cuda/*",
-    "/usr/lib/cuda",   "/usr",      "/usr/local",        "/opt/conda",
-};
-
-/* The folder above the one that holds a program, once links are followed. */
-static const char *prefix_of_program(Arena *arena, const char *program) {
-    char path[PATH_MAX];
-    if (!realpath(program, path))
-        return NULL;
-    for (int level = 0; level < 2; level++) {
-        char *slash = strrchr(path, '/');
-        if (slash)
-            *slash = '\0';
-    }
-    return arena_format(arena, "%s", path);
+const char *real_path(Arena *arena, const char *path) {
+    char resolved[PATH_MAX];
+    return realpath(path, resolved) ? arena_format(arena, "%s", resolved) : NULL;
 }
 
-static const char *own_folder(Arena *arena, const char *name) {
-    const char *prefix = prefix_of_program(arena, "/proc/self/exe");
-    return prefix ? arena_format(arena, "%s/lib/llptx%s", prefix, name) : NULL;
+const char *parent_folder(Arena *arena, const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? arena_format(arena, "%.*s", (int)(slash - path) + (slash == path), path) : ".";
+}
+
+const char *own_program(Arena *arena) {
+    const char *path = real_path(arena, "/proc/self/exe");
+    return path ? path : "llptx";
+}
+
+const char *own_path(Arena *arena, const char *name) {
+    const char *prefix = parent_folder(arena, parent_folder(arena, own_program(arena)));
+    return arena_format(arena, "%s/lib/llptx%s", prefix, name);
 }
 
 const char *find_simulator_folder(Arena *arena) {
-    const char *folder = own_folder(arena, "/sim");
-    bool is_there = folder && access(arena_format(arena, "%s/libcuda.so.1", folder), R_OK) == 0;
-    return is_there ? folder : NULL;
+    return access(own_path(arena, "/sim/libcuda.so.1"), R_OK) == 0 ? own_path(arena, "/sim") : NULL;
 }
 
-/* Of the suitable files that match, the one with the highest version in its path. */
-static const char *newest_match(Arena *arena, const CudaFile *file, const char *pattern) {
+static int compare_newest_first(const void *left, const void *right) {
+    return strverscmp(*(const char *const *)right, *(const char *const *)left);
+}
+
+Words find_all_below(Arena *arena, const char *folder, const char *pattern) {
+    Text whole = {.escape = arena->escape};
+    for (; *folder; folder++) {
+        if (strchr("*?[\\", *folder))
+            text_char(&whole, '\\');
+        text_char(&whole, *folder);
+    }
+    text_format(&whole, "/%s", pattern);
+    Words found = {0};
     glob_t matches = {0};
-    char newest[PATH_MAX] = "";
-    if (glob(pattern, GLOB_NOSORT, NULL, &matches) == 0) {
-        for (size_t i = 0; i < matches.gl_pathc; i++) {
-            const char *path = matches.gl_pathv[i];
-            if (access(path, R_OK) == 0 && strverscmp(path, newest) > 0 &&
-                (!file->is_suitable || file->is_suitable(path)))
-                snprintf(newest, sizeof newest, "%s", path);
-        }
+    if (glob(finish_text(arena, &whole).data, GLOB_NOSORT, NULL, &matches) == 0) {
+        qsort((void *)matches.gl_pathv, matches.gl_pathc, sizeof(char *), compare_newest_first);
+        for (size_t i = 0; i < matches.gl_pathc; i++)
+            if (access(matches.gl_pathv[i], R_OK) == 0)
+                add_word(arena, &found, arena_format(arena, "%s", matches.gl_pathv[i]));
     }
     globfree(&matches);
-    return *newest ? arena_format(arena, "%s", newest) : NULL;
-}
-
-static const char *find_below_pattern(Arena *arena, const CudaFile *file, const char *prefix) {
-    const char *found = NULL;
-    for (const char *const *place = file->places; *place && !found; place++)
-        found = newest_match(arena, file, arena_format(arena, "%s/%s", prefix, *place));
     return found;
 }
 
-static const char *find_below(Arena *arena, const CudaFile *file, const char *prefix) {
-    if (!prefix || !*prefix)
-        return NULL;
-    char *pattern = ALLOCATE(arena, char, 2 * strlen(prefix) + 1);
-    for (char *next = pattern; *prefix; prefix++) {
-        if (strchr("*?[\\", *prefix))
-            *next++ = '\\';
-        *next++ = *prefix;
+const char *find_below(Arena *arena, const char *folder, Words patterns) {
+    for (uint32_t i = 0; i < patterns.count; i++) {
+        Words found = find_all_below(arena, folder, patterns.items[i]);
+        if (found.count)
+            return found.items[0];
     }
-    return find_below_pattern(arena, file, pattern);
+    return NULL;
 }
 
-/* Looks in the installation of each program of this name on PATH. */
-static const char *find_beside(Arena *arena, const CudaFile *file, const char *name) {
-    const char *found = NULL;
-    for (const char *folders = getenv("PATH"); folders && *folders && !found;) {
+static bool is_program(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
+}
+
+Words find_programs(Arena *arena, const char *name) {
+    Words found = {0};
+    if (strchr(name, '/'))
+        return is_program(name) ? copy_words(arena, WORDS(name)) : found;
+    for (const char *folders = getenv("PATH"); folders && *folders;) {
         size_t length = strcspn(folders, ":");
         const char *program = arena_format(arena, "%.*s/%s", (int)length, folders, name);
-        if (length && access(program, X_OK) == 0)
-            found = find_below(arena, file, prefix_of_program(arena, program));
+        if (length && is_program(program))
+            add_word(arena, &found, program);
         folders += length + (folders[length] == ':');
     }
     return found;
 }
 
-const char *find_cuda_file(Arena *arena, const CudaFile *file) {
-    static const char *const variables[] = {"CUDA_HOME", "CUDA_PATH", "VIRTUAL_ENV",
-                                            "CONDA_PREFIX"};
-    static const char *const programs[] = {"nvcc", "ptxas", "python3"};
-    const char *found = NULL;
-    for (size_t i = 0; i < COUNT_OF(variables) && !found; i++)
-        found = find_below(arena, file, getenv(variables[i]));
-    for (size_t i = 0; i < COUNT_OF(programs) && !found; i++)
-        found = find_beside(arena, file, programs[i]);
-    for (size_t i = 0; i < COUNT_OF(USUAL_PREFIXES) && !found; i++)
-        found = find_below_pattern(arena, file, USUAL_PREFIXES[i]);
-    const char *home = getenv("HOME");
-    if (!found && home)
-        found = find_below(arena, file, arena_format(arena, "%s/.local", home));
-    return found ? found : find_below(arena, file, own_folder(arena, ""));
+const char *find_program(Arena *arena, const char *name) {
+    Words found = find_programs(arena, name);
+    return found.count ? found.items[0] : NULL;
 }
 
-const char *find_libdevice(Arena *arena) {
-    static const char *const places[] = {
-        "nvvm/libdevice/libdevice.10.bc",                    /* NVIDIA's installer, conda */
-        "lib/nvidia-cuda-toolkit/libdevice/libdevice.10.bc", /* Debian and Ubuntu */
-        "lib/python3*/*-packages/nvidia/*/nvvm/libdevice/libdevice.10.bc", /* pip */
-        "lib/libdevice.10.bc", /* conda's cudatoolkit package */
-        NULL,
-    };
-    return find_cuda_file(arena, &(CudaFile){.places = places});
+const char *program_output(Arena *arena, Words command) {
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return NULL;
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+    pid_t child;
+    bool has_started = posix_spawnp(&child, command.items[0], &actions, NULL,
+                                    (char *const *)command.items, environ) == 0;
+    posix_spawn_file_actions_destroy(&actions);
+    close(ends[1]);
+
+    Text text = {.escape = arena->escape};
+    for (ssize_t count; (count = read(ends[0], text_reserve(&text, PIPE_BUF), PIPE_BUF)) > 0;)
+        text.length += (size_t)count;
+    close(ends[0]);
+    const char *output = finish_text(arena, &text).data;
+    int status;
+    return has_started && waitpid(child, &status, 0) == child && status == 0 ? output : NULL;
+}
+
+const char *setting(const char *name) {
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
 }

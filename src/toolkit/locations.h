@@ -1,25 +1,40 @@
-/* Finds files: our own relative to the running program, so that an installed tree can move, and
- * NVIDIA's wherever people have CUDA. Paths live in the arena; null means that there is none. */
+/* Finds files and programs: our own relative to the running program, so that an installed tree can
+ * move. Paths live in the arena; null means that there is none. */
 #ifndef TOOLKIT_LOCATIONS_H
 #define TOOLKIT_LOCATIONS_H
 
-#include "support/arena.h"
+#include "toolkit/words.h"
 
 #define SIMULATOR_IS_MISSING "the simulator, lib/llptx/sim/libcuda.so.1, is not installed"
+
+/* The absolute path, with no links in it. */
+const char *real_path(Arena *arena, const char *path);
+
+/* The folder that holds a file. */
+const char *parent_folder(Arena *arena, const char *path);
+
+const char *own_program(Arena *arena);
+
+/* Where lib/llptx`name` is or would be. `name` is empty or starts with a slash. */
+const char *own_path(Arena *arena, const char *name);
 
 /* The folder that holds the simulator's libcuda.so.1. */
 const char *find_simulator_folder(Arena *arena);
 
-/* A part of CUDA. */
-typedef struct CudaFile {
-    /* Where each way of installing CUDA keeps it: patterns below the prefix, and then null. */
-    const char *const *places;
-    bool (*is_suitable)(const char *path); /* null if any readable file will do */
-} CudaFile;
+/* The readable files that match a pattern below a folder, the highest version first. */
+Words find_all_below(Arena *arena, const char *folder, const char *pattern);
 
-/* From the first installation that has it; docs/command.md gives the order. */
-const char *find_cuda_file(Arena *arena, const CudaFile *file);
+/* The best match of the first pattern that has one. */
+const char *find_below(Arena *arena, const char *folder, Words patterns);
 
-const char *find_libdevice(Arena *arena);
+/* The programs of this name on PATH, in order. A name with a slash stands for itself. */
+Words find_programs(Arena *arena, const char *name);
+const char *find_program(Arena *arena, const char *name);
+
+/* What a program prints on standard output, or null if it fails. */
+const char *program_output(Arena *arena, Words command);
+
+/* An environment variable, or null if it is unset or empty. */
+const char *setting(const char *name);
 
 #endif

@@ -186,7 +186,8 @@ static void add_variable(Importer *importer, Entity *entity, Symbol symbol) {
     Variable *variable = symbol_at(importer->program, entity->symbol)->variable;
     variable->size = type->size;
     variable->alignment = global->alignment ? global->alignment : max_u32(type->alignment, 1);
-    variable->is_managed = global->flags & LLVM_GLOBAL_MANAGED;
+    variable->is_managed =
+        (global->flags & LLVM_GLOBAL_MANAGED) || string_is(global->section, ".nv.managed");
 }
 
 static Symbol named_symbol(const LlvmGlobal *global) {

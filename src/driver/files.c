@@ -1,6 +1,6 @@
-#include "cli/files.h"
+#include "driver/files.h"
 
-#include "cli/command_line.h"
+#include "driver/messages.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -49,13 +49,13 @@ static String read_stream(Arena *arena, const char *path, int descriptor) {
     }
 }
 
-String read_file(Arena *arena, const char *path) {
+String try_read_file(Arena *arena, const char *path) {
     if (is_standard_stream(path))
         return read_stream(arena, path, STDIN_FILENO);
     struct stat status;
     int descriptor = open(path, O_RDONLY);
     if (descriptor < 0 || fstat(descriptor, &status) != 0)
-        cannot_read(path, strerror(errno));
+        return (String){0};
     size_t size = (size_t)status.st_size;
     check_size(path, size);
     /* Mapping spares us the pages of libdevice that no one calls. */
@@ -63,6 +63,13 @@ String read_file(Arena *arena, const char *path) {
     String contents = mapped == MAP_FAILED ? read_stream(arena, path, descriptor)
                                            : (String){mapped, (uint32_t)size};
     close(descriptor);
+    return contents;
+}
+
+String read_file(Arena *arena, const char *path) {
+    String contents = try_read_file(arena, path);
+    if (!contents.data)
+        cannot_read(path, strerror(errno));
     return contents;
 }
 
@@ -97,12 +104,17 @@ bool would_overwrite(const char *output, const char *input) {
     return !failed && is_same_file(&written, &source);
 }
 
-static const char *base_name(const char *path) {
+const char *base_name(const char *path) {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
 }
 
-static char *sibling(Arena *arena, const char *path, const char *name) {
+char *without_suffix(Arena *arena, const char *path) {
+    const char *dot = strrchr(base_name(path), '.');
+    return arena_format(arena, "%.*s", (int)(dot ? (size_t)(dot - path) : strlen(path)), path);
+}
+
+char *sibling(Arena *arena, const char *path, const char *name) {
     return arena_format(arena, "%.*s%s", (int)(base_name(path) - path), path, name);
 }
 
@@ -113,15 +125,14 @@ static bool names_descriptor(Arena *arena, const char *path) {
            stat("/proc/self/fd", &descriptors) == 0 && is_same_file(&folder, &descriptors);
 }
 
-static mode_t new_file_mode(void) {
+static mode_t permitted(mode_t mode) {
     mode_t mask = umask(0);
     umask(mask);
-    return 0666 & ~mask;
+    return mode & ~mask;
 }
 
 /* Signals wait until the temporary file has been renamed or removed. */
-static bool replace_file(Arena *arena, const char *path, mode_t mode, const void *data,
-                         size_t size) {
+static bool replace_file(Arena *arena, const char *path, mode_t mode, String contents) {
     char *temporary = sibling(arena, path, ".llptx-XXXXXX");
     sigset_t all;
     sigset_t saved;
@@ -131,7 +142,7 @@ static bool replace_file(Arena *arena, const char *path, mode_t mode, const void
     bool done = descriptor >= 0;
     if (done) {
         fchmod(descriptor, mode); /* some file systems have no permissions to keep */
-        done = write_all(descriptor, data, size);
+        done = write_all(descriptor, contents.data, contents.length);
         done = close(descriptor) == 0 && done && rename(temporary, path) == 0;
         if (!done)
             unlink(temporary);
@@ -141,27 +152,32 @@ static bool replace_file(Arena *arena, const char *path, mode_t mode, const void
 }
 
 /* `path` is not a symbolic link. */
-static bool write_resolved(Arena *arena, const char *path, const void *data, size_t size) {
+static bool write_resolved(Arena *arena, const char *path, String contents, bool is_program) {
     struct stat status;
+    mode_t to_run = is_program ? permitted(0111) : 0;
     if (stat(path, &status) != 0)
-        return errno == ENOENT && replace_file(arena, path, new_file_mode(), data, size);
+        return errno == ENOENT && replace_file(arena, path, permitted(0666) | to_run, contents);
     if (S_ISREG(status.st_mode))
         return access(path, W_OK) == 0 &&
-               replace_file(arena, path, status.st_mode & 0777, data, size);
+               replace_file(arena, path, (status.st_mode & 0777) | to_run, contents);
     int descriptor = open(path, O_WRONLY);
-    return descriptor >= 0 && write_all(descriptor, data, size) && close(descriptor) == 0;
+    return descriptor >= 0 && write_all(descriptor, contents.data, contents.length) &&
+           close(descriptor) == 0;
 }
 
 /* Follows links one at a time: the last may point at a file that is yet to be made, or be one of
  * our descriptors, whose position and append mode a new open would lose. */
-static bool write_through_links(Arena *arena, const char *path, const void *data, size_t size) {
+bool try_write_file(Arena *arena, const char *path, String contents, bool is_program) {
+    if (is_standard_stream(path))
+        return write_all(STDOUT_FILENO, contents.data, contents.length);
     for (int links = 0; links < LINK_LIMIT; links++) {
         char target[PATH_MAX];
         ssize_t length = readlink(path, target, sizeof target - 1);
         if (length < 0)
-            return write_resolved(arena, path, data, size);
+            return write_resolved(arena, path, contents, is_program);
         if (names_descriptor(arena, path))
-            return write_all((int)strtol(base_name(path), NULL, 10), data, size);
+            return write_all((int)strtol(base_name(path), NULL, 10), contents.data,
+                             contents.length);
         target[length] = '\0';
         path = sibling(arena, target[0] == '/' ? "" : path, target);
     }
@@ -172,6 +188,8 @@ static bool write_through_links(Arena *arena, const char *path, const void *data
 void write_file(Arena *arena, const char *path, const void *data, size_t size) {
     if (is_standard_stream(path))
         print_bytes(data, size);
-    else if (!write_through_links(arena, path, data, size))
+    else if (size > UINT32_MAX)
+        die(EXIT_FAULT, "cannot write '%s': it passes the limit of 4 GiB", path);
+    else if (!try_write_file(arena, path, (String){data, (uint32_t)size}, false))
         die(EXIT_FAULT, "cannot write '%s': %s", path, strerror(errno));
 }

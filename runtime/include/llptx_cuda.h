@@ -1,0 +1,26 @@
+/* Every CUDA source starts with this header, which makes clang's dialect into nvcc's. */
+#ifndef LLPTX_CUDA_H
+#define LLPTX_CUDA_H
+#pragma clang system_header
+
+/* Programs and build systems look for __NVCC__, but NVIDIA's own headers must see that this is clang.
+ * They decide once, so they are asked here. */
+#undef __NVCC__
+#include <__clang_cuda_runtime_wrapper.h>
+#if __has_include(<nv/target>)
+#include <nv/target>
+#endif
+#if __has_include(<cuda/std/__cccl/compiler.h>)
+#include <cuda/std/__cccl/compiler.h>
+#endif
+#define __NVCC__ 1
+
+/* clang has managed variables only for HIP. The section marks them for llptx: see host_ir.c. */
+#undef __managed__
+#ifdef __CUDA_ARCH__
+#define __managed__ __attribute__((device, section(".nv.managed")))
+#else
+#define __managed__ thread_local __attribute__((device, section(".nv.managed")))
+#endif
+
+#endif

@@ -1,0 +1,17 @@
+# Turns a command line into steps, and runs them.
+add_library(driver STATIC
+    architectures.c build.c cache.c cuda_source.c depfile.c device_code.c diagnostics.c files.c
+    front_end.c host_ir.c host_source.c jobserver.c link.c messages.c object.c options.c
+    plan.c process.c steps.c)
+find_path(XXHASH_HEADERS xxhash.h REQUIRED)
+target_include_directories(driver SYSTEM PRIVATE ${XXHASH_HEADERS})
+target_link_libraries(driver PUBLIC llptx_static toolkit)
+
+# What every CUDA source includes first.
+file(GLOB_RECURSE headers RELATIVE ${PROJECT_SOURCE_DIR}/runtime/include CONFIGURE_DEPENDS
+     ${PROJECT_SOURCE_DIR}/runtime/include/*)
+foreach(header ${headers})
+    configure_file(${PROJECT_SOURCE_DIR}/runtime/include/${header}
+                   ${PROJECT_BINARY_DIR}/lib/llptx/include/${header} COPYONLY)
+endforeach()
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/runtime/include DESTINATION lib/llptx)

@@ -1,0 +1,15 @@
+/* Edits the text of the IR that clang makes for the host, for what clang does not do itself. */
+#ifndef DRIVER_HOST_IR_H
+#define DRIVER_HOST_IR_H
+
+#include "support/arena.h"
+
+/* Where llptx_cuda.h puts __managed__ variables. */
+#define MANAGED_SECTION ".nv.managed"
+
+/* Makes __managed__ variables live in managed memory. Also gives relocatable code a name that ends
+ * in 16 digits of `id`: clang's depends on the source's path as written, which two sources may
+ * share. */
+String edit_host_ir(Arena *arena, String ir, const char *id);
+
+#endif

@@ -1,0 +1,265 @@
+#include "driver/link.h"
+
+#include "driver/device_code.h"
+#include "driver/files.h"
+#include "driver/host_source.h"
+#include "driver/messages.h"
+
+#include <unistd.h>
+
+static bool is_named(const char *choice, const char *name) {
+    return choice && strcmp(choice, name) == 0;
+}
+
+static bool folder_has(Arena *arena, const char *folder, const char *name, const char *suffix) {
+    return access(arena_format(arena, "%s/lib%s%s", folder, name, suffix), R_OK) == 0;
+}
+
+static Words user_library_options(const Plan *plan) {
+    Words words = {0};
+    Words folders = plan->options->library_folders;
+    for (uint32_t i = 0; i < folders.count; i++)
+        add_word(plan->arena, &words, arena_format(plan->arena, "-L%s", folders.items[i]));
+    return words;
+}
+
+Words toolkit_library_options(const Plan *plan) {
+    Arena *arena = plan->arena;
+    Words words = {0};
+    if (plan->toolkit.stubs)
+        add_word(arena, &words, arena_format(arena, "-L%s", plan->toolkit.stubs));
+    add_word(arena, &words, arena_format(arena, "-L%s", plan->toolkit.libraries));
+    return words;
+}
+
+static bool uses_device_runtime(const Plan *plan) {
+    return !plan->options->for_simulator && !is_named(plan->options->cudadevrt, "none") &&
+           folder_has(plan->arena, plan->toolkit.libraries, "cudadevrt", ".a");
+}
+
+/* The archive that -l`name` finds in the user's folders or the toolkit's, if it finds one. */
+static const char *static_library(const Plan *plan, const char *name) {
+    Words folders = copy_words(plan->arena, plan->options->library_folders);
+    add_word(plan->arena, &folders, plan->toolkit.libraries);
+    for (uint32_t i = 0; i < folders.count; i++) {
+        if (folder_has(plan->arena, folders.items[i], name, ".so"))
+            return NULL;
+        if (folder_has(plan->arena, folders.items[i], name, ".a"))
+            return arena_format(plan->arena, "%s/lib%s.a", folders.items[i], name);
+    }
+    return NULL;
+}
+
+/* The file with relocatable device code that an input stands for, or null. */
+static const char *relocatable_file(const Plan *plan, const Input *input) {
+    if (input->kind == INPUT_CUBIN)
+        return input->text;
+    const char *path = input->kind == INPUT_BINARY ? input->text : NULL;
+    if (input->kind == INPUT_LIBRARY)
+        path = static_library(plan, input->text);
+    if (!path || strstr(base_name(path), ".so") || starts_with(base_name(path), "libcudadevrt."))
+        return NULL;
+    String contents = try_read_file(plan->arena, path);
+    bool is_thin_archive = string_starts_with(contents, STRING("!<thin>"));
+    return is_thin_archive || find_text(contents, "__nv_module_id") ? path : NULL;
+}
+
+static Step *add_nvlink(Plan *plan, Step *const *objects, const char *architecture) {
+    Arena *arena = plan->arena;
+    const BuildOptions *options = plan->options;
+    Step *step = add_step(&plan->graph, arena_format(arena, "dlink.%s.cubin", architecture));
+    ADD(arena, &step->command, plan->toolkit.nvlink, "-m64", "--arch", architecture,
+        "--register-link-binaries", sibling(arena, step->output, "dlink.reg.c"));
+    if (options->debugs_device)
+        add_word(arena, &step->command, "-g");
+    add_words(arena, &step->command, options->nvlink);
+    for (uint32_t i = 0; i < options->inputs.count; i++) {
+        const char *path = objects[i] ? need(&plan->graph, step, objects[i])
+                                      : relocatable_file(plan, &options->inputs.items[i]);
+        if (path)
+            add_word(arena, &step->command, path);
+    }
+    if (uses_device_runtime(plan))
+        ADD(arena, &step->command, "-L", plan->toolkit.libraries, "-lcudadevrt");
+    if (starts_with(architecture, "sm_"))
+        ADD(arena, &step->command, "-o", step->output);
+    return step;
+}
+
+/* With no real architecture nvlink only lists the objects, and the driver links their PTX. */
+static Step *plan_linked_fatbin(Plan *plan, Step *const *objects) {
+    Arena *arena = plan->arena;
+    Words command = fatbinary_command(plan);
+    uint32_t first = plan->graph.steps.count;
+    Words linked = {0};
+    for (uint32_t i = 0; i < plan->images.count; i++) {
+        const Image *image = &plan->images.items[i];
+        for (uint32_t j = 0; j < image->real.count; j++) {
+            const char *name = architecture_name(arena, "sm_", image->real.items[j]);
+            if (has_word(linked, name))
+                continue;
+            add_word(arena, &linked, name);
+            const char *cubin = add_nvlink(plan, objects, name)->output;
+            add_word(arena, &command, image_option(arena, "elf", image->real.items[j], cubin));
+        }
+    }
+    if (!linked.count)
+        add_nvlink(plan, objects,
+                   architecture_name(arena, "compute_", ARRAY_LAST(&plan->images).virtual));
+    Step *step = add_step(&plan->graph, "dlink.fatbin");
+    for (uint32_t i = first; i + 1 < plan->graph.steps.count; i++)
+        need(&plan->graph, step, plan->graph.steps.items[i]);
+    step->command = command;
+    ADD(arena, &step->command, "-link", arena_format(arena, "--create=%s", step->output),
+        arena_format(arena, "--embedded-fatbin=%s.c", step->output));
+    return step;
+}
+
+Step *plan_device_link(Plan *plan, Step *const *objects) {
+    Arena *arena = plan->arena;
+    if (plan->options->mode == MODE_CUBIN)
+        return add_nvlink(plan, objects,
+                          architecture_name(arena, "sm_", plan->images.items[0].real.items[0]));
+    Step *fatbin = plan_linked_fatbin(plan, objects);
+    if (plan->options->mode == MODE_FATBIN)
+        return fatbin;
+    Step *step = add_step(&plan->graph, "dlink.o");
+    step->command = host_command(plan);
+    add_words(arena, &step->command, preprocessor_options(plan));
+    ADD(arena, &step->command, "-I", parent_folder(arena, need(&plan->graph, step, fatbin)), "-I",
+        parent_folder(arena, fatbin->needs.items[0]->output), "-DFATBINFILE=\"dlink.fatbin.c\"",
+        "-DREGISTERLINKBINARYFILE=\"dlink.reg.c\"", "-D__NV_EXTRA_INITIALIZATION=",
+        "-D__NV_EXTRA_FINALIZATION=", "-D__CUDA_INCLUDE_COMPILER_INTERNAL_HEADERS__", "-w", "-g0",
+        "-fPIC", "-fno-lto", "-c", "-x", "c++", plan->toolkit.link_stub, "-o", step->output);
+    return step;
+}
+
+static bool needs_device_link(const Plan *plan) {
+    const BuildOptions *options = plan->options;
+    for (uint32_t i = 0; i < options->inputs.count && !options->skips_device_link; i++) {
+        const Input *input = &options->inputs.items[i];
+        bool has_device_code =
+            input->kind == INPUT_CUDA || input->kind == INPUT_IR || input->kind == INPUT_PTX;
+        if (has_device_code ? options->is_relocatable : relocatable_file(plan, input) != NULL)
+            return true;
+    }
+    return false;
+}
+
+static void add_run_path(Arena *arena, Words *command, const char *folder) {
+    if (!has_word(*command, folder) && !starts_with(folder, "/usr/lib/"))
+        ADD(arena, command, "-Xlinker", "-rpath", "-Xlinker", folder);
+}
+
+static void add_simulator_library(const Plan *plan, Words *command, const char *pattern) {
+    const char *folder = own_path(plan->arena, "/sim");
+    const char *path = find_below(plan->arena, folder, WORDS(pattern));
+    if (!path)
+        die(EXIT_FAULT, "the simulator's %s is not installed in '%s'", pattern, folder);
+    add_word(plan->arena, command, path);
+    add_run_path(plan->arena, command, folder);
+}
+
+/* The program finds the toolkit's libraries with no LD_LIBRARY_PATH. Wheels, and a driver without a
+ * toolkit's stubs, have them only under names with versions. */
+static void add_library(const Plan *plan, Words *command, const char *name) {
+    Arena *arena = plan->arena;
+    const char *folder = plan->toolkit.libraries;
+    bool is_driver = strcmp(name, "cuda") == 0;
+    if (plan->options->for_simulator && (is_driver || starts_with(name, "cudart"))) {
+        add_simulator_library(plan, command, is_driver ? "libcuda.so.1" : "libcudart.so.13");
+        return;
+    }
+    const char *shared = find_below(arena, folder, WORDS(arena_format(arena, "lib%s.so.*", name)));
+    if (is_driver && !plan->toolkit.stubs)
+        name = ":libcuda.so.1";
+    else if (shared && !folder_has(arena, folder, name, ".so"))
+        name = arena_format(arena, ":%s", base_name(shared));
+    add_word(arena, command, arena_format(arena, "-l%s", name));
+    if (shared)
+        add_run_path(arena, command, folder);
+}
+
+static void add_runtime(const Plan *plan, Words *command) {
+    const char *choice = plan->options->cudart;
+    if (uses_device_runtime(plan))
+        add_word(plan->arena, command, "-lcudadevrt");
+    if (!is_named(choice, "none"))
+        add_library(plan, command, is_named(choice, "shared") ? "cudart" : "cudart_static");
+    ADD(plan->arena, command, "-lrt", "-lpthread", "-ldl");
+    /* The host's compiler may go by its name for C. */
+    if (!strstr(base_name(plan->host_compiler), "++"))
+        ADD(plan->arena, command, "-lstdc++", "-lm");
+}
+
+/* clang's OpenMP code calls LLVM's runtime, which also serves gcc's. */
+static void add_openmp(const Plan *plan, Words *command) {
+    Arena *arena = plan->arena;
+    const char *clang = plan->clang.path ? real_path(arena, plan->clang.path) : NULL;
+    const char *library =
+        clang ? find_below(arena, parent_folder(arena, clang), WORDS("../lib*/libomp.so")) : NULL;
+    if (!library)
+        return;
+    library = real_path(arena, library);
+    ADD(arena, command, "-Wl,--push-state,--as-needed", library, "-Wl,--pop-state");
+    add_run_path(arena, command, parent_folder(arena, library));
+}
+
+static bool asks_for_openmp(const BuildOptions *options) {
+    for (uint32_t i = 0; i < options->inputs.count; i++) {
+        const Input *input = &options->inputs.items[i];
+        if (input->kind == INPUT_LIBRARY && strcmp(input->text, "gomp") == 0)
+            return true;
+    }
+    return has_word(options->host, "-fopenmp");
+}
+
+Step *plan_link(Plan *plan, Step *const *objects) {
+    Arena *arena = plan->arena;
+    const BuildOptions *options = plan->options;
+    Step *device_link = needs_device_link(plan) ? plan_device_link(plan, objects) : NULL;
+    Step *step = add_step(&plan->graph, "a.out");
+    Words *command = &step->command;
+    *command = host_command(plan);
+    if (options->is_shared || options->is_partial_link)
+        add_word(arena, command, options->is_shared ? "-shared" : "-r");
+    add_word(arena, command, "-Wl,--start-group");
+    if (device_link)
+        add_word(arena, command, need(&plan->graph, step, device_link));
+    bool uses_openmp = asks_for_openmp(options) && !options->is_partial_link;
+    for (uint32_t i = 0; i < options->inputs.count; i++) {
+        const Input *input = &options->inputs.items[i];
+        if (uses_openmp && input->kind == INPUT_LIBRARY && strcmp(input->text, "gomp") == 0)
+            continue;
+        if (objects[i])
+            add_word(arena, command, need(&plan->graph, step, objects[i]));
+        else if (input->kind == INPUT_LIBRARY)
+            add_library(plan, command, input->text);
+        else if (input->kind == INPUT_BINARY || input->kind == INPUT_LINKER_WORD)
+            add_word(arena, command, input->text);
+    }
+    if (uses_openmp)
+        add_openmp(plan, command);
+    add_words(arena, command, user_library_options(plan));
+    add_words(arena, command, toolkit_library_options(plan));
+    if (!options->is_partial_link)
+        add_runtime(plan, command);
+    ADD(arena, command, "-Wl,--end-group", "-o", step->output);
+    return step;
+}
+
+Step *plan_archive(Plan *plan, Step *const *objects) {
+    Arena *arena = plan->arena;
+    const BuildOptions *options = plan->options;
+    Step *step = add_step(&plan->graph, "library.a");
+    ADD(arena, &step->command, options->archiver ? options->archiver : "ar", "qcsD");
+    add_words(arena, &step->command, options->archive);
+    add_word(arena, &step->command, step->output);
+    for (uint32_t i = 0; i < options->inputs.count; i++) {
+        if (objects[i])
+            add_word(arena, &step->command, need(&plan->graph, step, objects[i]));
+        else if (options->inputs.items[i].kind == INPUT_BINARY)
+            add_word(arena, &step->command, options->inputs.items[i].text);
+    }
+    return step;
+}

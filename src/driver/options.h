@@ -1,0 +1,108 @@
+/* Reads nvcc's command line, and the usual parts of gcc's. Wrong usage ends the program. */
+#ifndef DRIVER_OPTIONS_H
+#define DRIVER_OPTIONS_H
+
+#include "toolkit/words.h"
+
+/* What is to be made. */
+typedef enum Mode {
+    MODE_LINK,
+    MODE_RUN,
+    MODE_LIBRARY,
+    MODE_DEVICE_LINK,
+    MODE_OBJECT,
+    MODE_FATBIN,
+    MODE_CUBIN,
+    MODE_PTX,
+    MODE_PREPROCESS,
+    MODE_DEPENDENCIES,
+} Mode;
+
+typedef enum InputKind {
+    INPUT_CUDA,
+    INPUT_C,
+    INPUT_CXX,
+    INPUT_IR, /* device code */
+    INPUT_PTX,
+    INPUT_CUBIN,       /* or a fatbin: only for a device link */
+    INPUT_BINARY,      /* an object, an archive or a shared library */
+    INPUT_LIBRARY,     /* what follows -l */
+    INPUT_LINKER_WORD, /* an option whose place among the files matters */
+} InputKind;
+
+typedef struct Input {
+    InputKind kind;
+    const char *text;
+} Input;
+
+/* Starts zeroed. A string that was not given is null. */
+typedef struct BuildOptions {
+    Mode mode;
+    ARRAY(Input) inputs;
+    const char *language; /* of -x */
+    const char *output;
+    const char *output_folder;
+
+    const char *architecture; /* of -arch */
+    Words codes;              /* of -code */
+    Words gencodes;
+
+    Words preprocessor; /* -D, -U, -I, -isystem and -include, one word each */
+    const char *standard;
+    const char *stream;
+    const char *host_compiler;
+    Words host;     /* for the host's compiler */
+    Words warnings; /* for clang alone */
+    Words compiler; /* for `llptx ptx` */
+    Words ptxas;
+    Words fatbinary;
+    Words nvlink;
+    Words archive;
+    const char *archiver;
+    Words library_folders;
+    const char *cudart;
+    const char *cudadevrt;
+    Words run_arguments;
+
+    const char *depfile;
+    Words dependency_targets;
+    bool writes_depfile;
+    bool omits_system_headers;
+    bool adds_phony_targets;
+
+    const char *register_limit;
+    const char *thread_limit;
+    const char *keep_folder;
+    bool links_device_code; /* -dlink, which may go with -cubin or -fatbin */
+    bool is_relocatable;
+    bool skips_device_link;
+    bool is_partial_link;
+    bool is_shared;
+    bool for_simulator;
+    bool has_fast_math;
+    bool debugs_device;
+    bool optimizes_debugged_device;
+    bool has_line_info;
+    bool has_extended_lambdas;
+    bool has_relaxed_constexpr;
+    bool is_quiet;
+    bool reports;
+    bool keeps;
+    bool is_verbose;
+    bool is_dry_run;
+    bool wants_help;
+    bool wants_version;
+    bool lists_real_targets;
+    bool lists_virtual_targets;
+} BuildOptions;
+
+/* Also takes words from options files, NVCC_PREPEND_FLAGS and NVCC_APPEND_FLAGS. */
+BuildOptions read_build_options(Arena *arena, Words words);
+
+/* Whether the option's value is the word after it. */
+bool takes_next_word(const char *word);
+
+/* What a file holds, going by its name. */
+InputKind kind_of_file(const char *path);
+
+#endif

@@ -14,9 +14,6 @@ add_subdirectory(api)
 
 include(${PROJECT_SOURCE_DIR}/cmake/libllptx.cmake)
 add_subdirectory(toolkit)
-<<<<<<< HEAD
 add_subdirectory(nvvm)
-=======
 add_subdirectory(driver)
->>>>>>> 332babf (Add llptx cc, which builds CUDA programs from nvcc's command line)
 add_subdirectory(cli)

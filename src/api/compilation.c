@@ -20,6 +20,10 @@ typedef struct Compilation {
 /* The log of a compilation that could not be sure of room for one. */
 static const char out_of_memory[] = "error: out of memory\n";
 
+static const LlvmDebugLevel debug_levels[] = {[DEBUG_NONE] = LLVM_DEBUG_NONE,
+                                              [DEBUG_LINES] = LLVM_DEBUG_LOCATIONS,
+                                              [DEBUG_FULL] = LLVM_DEBUG_VARIABLES};
+
 static void check_modules(Diagnostics *diagnostics, const Request *request) {
     if (!request->modules || !request->module_count)
         fail(diagnostics, 0, "there is no module");
@@ -37,7 +41,7 @@ static void run_stages(Compilation *compilation, const Request *request) {
     stop_on_errors(diagnostics);
 
     compilation->failure = LLPTX_ERROR_INPUT;
-    LlvmDebugLevel debug_level = options.debug ? LLVM_DEBUG_LOCATIONS : LLVM_DEBUG_NONE;
+    LlvmDebugLevel debug_level = debug_levels[options.debug];
     LlvmContext *llvm =
         request->task == TASK_VERIFY
             ? llvm_verify(arena, &compilation->scratch, diagnostics, request->modules,

@@ -7,6 +7,7 @@
 typedef struct Parser {
     Diagnostics *diagnostics;
     Options options;
+    bool has_level; /* an option has chosen it */
     const char *word;
     String value; /* what follows its `=` */
 } Parser;
@@ -101,6 +102,7 @@ static void check_triple(Parser *parser) {
 }
 
 static void set_level(Parser *parser) {
+    parser->has_level = true;
     parser->options.level = number_up_to(parser, 3);
 }
 
@@ -153,8 +155,14 @@ static void set_fast_math(Parser *parser) {
     parser->options.contract = CHOICE_ON;
 }
 
+static void keep_debug_information(Parser *parser) {
+    parser->options.debug = DEBUG_FULL;
+}
+
 static void set_debug(Parser *parser) {
     parser->options.debug = DEBUG_FULL;
+    if (!parser->has_level)
+        parser->options.level = 0;
 }
 
 static void set_device_debug(Parser *parser) {
@@ -245,6 +253,7 @@ static const OptionInfo option_table[] = {
     {"nvptx-prec-sqrtf32", set_precise_square_root, "1"},
     {"verify-machineinstrs", set_verify_each, NULL},
     /* Ours */
+    {"keep-debug-info", keep_debug_information, NULL},
     {"disable-pass=", disable_passes, NULL},
     {"dump-after=", dump_passes, NULL},
     {"verify-each", set_verify_each, NULL},

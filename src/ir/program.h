@@ -2,6 +2,7 @@
 #ifndef IR_PROGRAM_H
 #define IR_PROGRAM_H
 
+#include "ir/debug.h"
 #include "ir/function.h"
 #include "ir/options.h"
 #include "support/diagnostics.h"
@@ -114,7 +115,8 @@ typedef struct Function {
     uint8_t inlining;
     uint8_t effects; /* the most that a call to it does */
     LaunchBounds bounds;
-    Body body; /* without blocks in a declaration */
+    LocationId start; /* where the source has it, if that is known */
+    Body body;        /* without blocks in a declaration */
 } Function;
 
 /* An address within an initializer. */
@@ -160,14 +162,6 @@ typedef struct Symbol {
     };
 } Symbol;
 
-/* A place in the source that the IR was made from. */
-typedef struct Location {
-    Position position;
-    uint32_t file; /* an index into `source_files` */
-    uint32_t line;
-    uint32_t column;
-} Location;
-
 typedef struct Program {
     Arena *arena;   /* lasts as long as the compilation */
     Arena *scratch; /* each step rewinds it to where it found it */
@@ -176,12 +170,11 @@ typedef struct Program {
     ARRAY(Symbol) symbols;
     ARRAY(Signature) signatures;
     ARRAY(Template) templates;
-    ARRAY(Location) locations;
-    ARRAY(String) source_files;
     ARRAY(String) module_assembly; /* PTX to put at the top level as it is */
     bool has_samplers;             /* textures are read through separate samplers */
     StringMap signature_ids;
     StringMap template_ids;
+    DebugInformation debug;
 } Program;
 
 void program_start(Program *program, Arena *arena, Arena *scratch, Diagnostics *diagnostics,
@@ -213,7 +206,7 @@ static inline bool has_body(const Symbol *symbol) {
 
 static inline Position place_position(const Program *program, Place place) {
     if (place & PLACE_IS_LOCATION)
-        return program->locations.items[place & ~PLACE_IS_LOCATION].position;
+        return location_at(&program->debug, location_of_place(place))->position;
     return place;
 }
 

@@ -5,7 +5,7 @@
 /* What libNVVM does unless it is told otherwise, where libllptx would follow the IR. A later option
  * overrides an earlier one. */
 static const char *const DEFAULT_OPTIONS[] = {
-    "-arch=compute_75", "-ftz=0", "-prec-div=1", "-prec-sqrt=1", "-fma=1", "-generate-line-info",
+    "-arch=compute_75", "-ftz=0", "-prec-div=1", "-prec-sqrt=1", "-fma=1", "-keep-debug-info",
 };
 
 bool set_output(Output *output, const char *data, size_t size) {

@@ -96,8 +96,12 @@ static void open_call(Inliner *inliner, const Instruction *call, SymbolId callee
     Copier *caller = &ARRAY_LAST(&inliner->frames).copier;
     ValueList operands = operands_of(caller->from, call);
     Frame frame = {.symbol = callee, .exit = builder_label(work->builder)};
-    copier_start(&frame.copier, work->builder, &symbol_at(work->program, callee)->function->body,
-                 NULL, copy_values(caller, operands.items + 1, operands.count - 1));
+    const Body *body = &symbol_at(work->program, callee)->function->body;
+    if (location_of_place(call->place))
+        body = body_inlined_at(work->program->arena, work->scratch, &work->program->debug, body,
+                               location_of_place(call->place));
+    copier_start(&frame.copier, work->builder, body, NULL,
+                 copy_values(caller, operands.items + 1, operands.count - 1));
     work->calls->callees[callee].is_being_inlined = true;
     ARRAY_PUSH(work->scratch, &inliner->frames, frame);
 }
@@ -151,6 +155,7 @@ static void advance(Inliner *inliner) {
     if (terminator->opcode == OP_RETURN && frame->exit) {
         ValueList results = operands_of(copier->from, terminator);
         results = copy_values(copier, results.items, results.count);
+        copier->builder->place = terminator->place;
         build_jump(copier->builder, destination(frame->exit, results.items, results.count));
     } else {
         copy_terminator(copier, frame->block);

@@ -268,7 +268,7 @@ static void print_switch(Layout *layout, BlockId block, Value selector) {
 
 static void print_terminator(Layout *layout, BlockId block) {
     const Instruction *terminator = terminator_of(layout->body, block);
-    print_location(layout->printer, terminator->place);
+    print_location(layout->printer, terminator);
     switch (terminator->opcode) {
     case OP_RETURN:
         print_return(layout->printer, terminator);
@@ -295,7 +295,7 @@ static void print_instructions(Printer *printer, const Block *block) {
         unsigned opcode = instruction->opcode;
         if (opcode <= OP_RESULT || opcode == FORM_NOTHING || opcode == FORM_LOADED)
             continue;
-        print_location(printer, instruction->place);
+        print_location(printer, instruction);
         if (is_memory_operation(instruction))
             print_memory_operation(printer, value);
         else if (opcode == OP_CALL)

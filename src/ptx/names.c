@@ -129,7 +129,7 @@ static bool looks_like_ours(String name) {
     for (size_t i = 0; i < COUNT_OF(stems); i++)
         if (string_is(stem, stems[i]))
             return true;
-    return string_starts_with(stem, STRING("$L__BB")) ||
+    return string_starts_with(stem, STRING("$L__")) ||
            (stem.length >= ending.length &&
             memcmp(stem.data + stem.length - ending.length, ending.data, ending.length) == 0);
 }

@@ -60,8 +60,20 @@ void print_module_assembly(Printer *printer, String text);
 
 /* debug.c */
 
-/* Makes `place` the current one, with a .loc if it is a new place in the source. */
-void print_location(Printer *printer, Place place);
-void print_source_files(Printer *printer);
+/* These four do nothing if the program has no debug information. */
+void start_debug_printer(Printer *printer);
+void start_function_lines(Printer *printer, const Function *function);
+void finish_function_lines(Printer *printer);
+void print_debug_sections(Printer *printer);
+
+void print_source_location(Printer *printer, const Instruction *instruction);
+
+/* Makes an instruction's place the current one, with a .loc if it is a new place in the source. */
+static inline void print_location(Printer *printer, const Instruction *instruction) {
+    if (instruction->place)
+        printer->place = instruction->place;
+    if (UNLIKELY(instruction->place & PLACE_IS_LOCATION))
+        print_source_location(printer, instruction);
+}
 
 #endif

@@ -147,7 +147,7 @@ void put(Printer *printer, const char *format, ...) {
     va_end(arguments);
 }
 
-static uint32_t slot_offset(Printer *printer, uint32_t index) {
+uint32_t slot_offset(Printer *printer, uint32_t index) {
     FunctionState *function = &printer->function;
     if (!function->slot_offsets[index]) {
         const Slot *slot = &function->selection.body.slots.items[index];
@@ -166,7 +166,7 @@ void print_named_address(Printer *printer, const Instruction *address, int64_t o
     if (address->opcode == OP_SYMBOL)
         put(printer, "#n#o", address->operands[0], offset);
     else
-        put(printer, "__local_depot#u#$#o", printer->function.number,
+        put(printer, FRAME_NAME "#o", printer->function.number,
             offset + slot_offset(printer, address->operands[0]));
 }
 
@@ -207,7 +207,7 @@ void print_prologue(Printer *printer) {
     }
     size_t declarations = printer->text->length;
     if (function->frame_size)
-        put(printer, "\t.local .align #u .b8 __local_depot#u#$[#u];\n",
+        put(printer, "\t.local .align #u .b8 " FRAME_NAME "[#u];\n",
             max_u32(function->frame_alignment, 1), function->number, function->frame_size);
     for (unsigned i = 0; i < CLASS_COUNT; i++)
         if (function->register_counts[i])

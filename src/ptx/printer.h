@@ -31,7 +31,6 @@ typedef struct FunctionState {
     uint32_t *slot_offsets; /* each plus one; zero until the slot is mentioned */
     uint32_t frame_size;
     uint32_t frame_alignment;
-    const Location *location; /* of the last .loc */
 } FunctionState;
 
 typedef struct Printer {
@@ -46,6 +45,7 @@ typedef struct Printer {
     uint32_t unique_count;
     IntegerMap checked_templates;
     FunctionState function;
+    struct DebugPrinter *debug; /* null if the program has no debug information */
 } Printer;
 
 /* Prints a format, in which these stand for further arguments:
@@ -88,6 +88,12 @@ Register register_of(Printer *printer, Value value);
 
 /* Prints a constant or an undefined value as an immediate. */
 void print_immediate(Printer *printer, const Instruction *constant);
+
+/* The frame's name, as a format that takes the function's number. */
+#define FRAME_NAME "__local_depot#u#$"
+
+/* Where a slot lies in the frame. It is given room the first time. */
+uint32_t slot_offset(Printer *printer, uint32_t index);
 
 /* Prints the name of a symbol, or the frame's name and a slot's offset, for a floating value. */
 void print_named_address(Printer *printer, const Instruction *address, int64_t offset);

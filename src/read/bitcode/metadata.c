@@ -224,7 +224,7 @@ static const NodeFormat FORMATS[] = {
     [METADATA_COMPOSITE_TYPE] = {LLVM_NODE_COMPOSITE_TYPE,
                                  4,
                                  {TYPE_OPERANDS, NODE(ELEMENTS), 0, 0, NODE(TEMPLATE_PARAMS),
-                                  NODE(IDENTIFIER)}},
+                                  NODE(IDENTIFIER), NODE(DISCRIMINATOR)}},
     [METADATA_SUBROUTINE_TYPE] = {LLVM_NODE_SUBROUTINE_TYPE, 0, {NUMBER(FLAGS), NODE(TYPES)}},
     [METADATA_COMPILE_UNIT] = {LLVM_NODE_COMPILE_UNIT,
                                0,

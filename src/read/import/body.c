@@ -242,14 +242,15 @@ static uint32_t receive_phis(Importer *importer, const LlvmBlock *block) {
 static void import_block(Importer *importer, uint32_t number) {
     Frame *frame = &importer->frame;
     const LlvmBlock *block = &frame->body->blocks.items[number];
-    bool has_locations = importer->options->debug != DEBUG_NONE;
     frame->block = number;
     for (uint32_t i = receive_phis(importer, block); i < block->end; i++) {
         const LlvmInstruction *instruction = &frame->body->instructions.items[i];
+        importer->position = instruction->position;
+        importer->builder->place = instruction->position;
+        if (UNLIKELY(frame->debug))
+            locate_instruction(importer, i);
         if (instruction->opcode >= LLVM_OP_DEBUG_DECLARE)
             continue;
-        importer->position = instruction->position;
-        importer->builder->place = has_locations ? debug_place(importer, i) : instruction->position;
         if (i + 1 < block->end)
             frame->values[i] = import_instruction(importer, instruction);
         else
@@ -272,6 +273,8 @@ void import_body(Importer *importer, const Entity *entity) {
     frame->values = ALLOCATE_RAW(importer->scratch, const Value *, body->instructions.count);
     frame->is_irreducible = needs_repair;
     frame->blocks = blocks;
+    if (importer->options->debug && entity->global->debug_information && !importer->is_verifying)
+        start_debug_frame(importer);
     receive_parameters(importer, pieces);
 
     import_block(importer, 0);

@@ -104,6 +104,8 @@ static void import_all(LlvmContext *llvm, Builder *builder, bool is_verifying) {
             run(&importer, import_definition, symbol);
     }
     stop_on_errors(program->diagnostics);
+    if (program->options->debug == DEBUG_FULL && !is_verifying)
+        finish_debug_information(&importer);
     for (uint32_t i = 0; i < llvm->module_count; i++) {
         if (llvm->modules[i].assembly.length)
             ARRAY_PUSH(program->arena, &program->module_assembly, llvm->modules[i].assembly);

@@ -8,7 +8,7 @@
 #include "read/link.h"
 
 /* Fills the builder's program, which has been started and is empty. The first construct that cannot
- * be compiled fails the compilation. For Options.debug, `llvm` must keep debug locations. */
+ * be compiled fails the compilation. For Options.debug, `llvm` must keep as much. */
 void import_program(LlvmContext *llvm, Builder *builder);
 
 /* For llptx_verify, on modules that llvm_verify has passed. Imports every definition of the eager

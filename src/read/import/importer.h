@@ -70,8 +70,7 @@ typedef struct Frame {
     IntegerMap constant_ids;    /* from a block and a compound constant, to one past its index */
     ARRAY(const Value *) constants;
     unsigned constant_depth;
-    LlvmMetadata location; /* the !dbg that `last_location` was read from */
-    Location last_location;
+    struct DebugFrame *debug; /* null unless the body has source locations */
 } Frame;
 
 struct Importer {
@@ -87,11 +86,10 @@ struct Importer {
     ARRAY(Entity *) entities; /* a global's `imported` is one past its index here */
     ARRAY(Entity *) symbols;  /* by SymbolId; also the queue of what remains to be imported */
     Entity *vprintf;
-    IdArray helpers;         /* their symbols */
-    IntegerMap file_numbers; /* from a DIFile, to one past the index of its source file */
-    StringMap path_numbers;  /* likewise from a path */
-    uint32_t body_number;    /* counts the bodies begun */
+    IdArray helpers;      /* their symbols */
+    uint32_t body_number; /* counts the bodies begun */
     Frame frame;
+    struct DebugImporter *debug; /* null until there is debug information */
 };
 
 /* Fails the compilation at the place being imported. */
@@ -191,7 +189,7 @@ void import_initializer(Importer *importer, const Entity *entity);
 /* The symbol at whose start a constant pointer points, or else zero. Not within a body. */
 SymbolId constant_symbol(Importer *importer, LlvmValue pointer);
 
-/* ---- body.c, location.c ---- */
+/* ---- body.c ---- */
 
 /* Starts the builder and an empty frame, and returns the entry block's parameters. */
 ValueList start_body(Importer *importer, Function *function, unsigned mode);
@@ -200,8 +198,16 @@ void import_body(Importer *importer, const Entity *entity);
 /* Whether the block being imported may run more than once in a call. */
 bool is_in_cycle(Importer *importer);
 
-/* The place for an instruction of the body, with its source location if it has one. */
-Place debug_place(Importer *importer, uint32_t index);
+/* ---- location.c, debug_variables.c ---- */
+
+/* For a body that has a !dbg: gives the frame its `debug`, if that leads to a source. */
+void start_debug_frame(Importer *importer);
+
+/* Sets the builder's place for an instruction of such a body, and imports it if it is a record. */
+void locate_instruction(Importer *importer, uint32_t index);
+
+/* For DEBUG_FULL, once all symbols are there. */
+void finish_debug_information(Importer *importer);
 
 /* ---- The instructions. Each returns the parts of the result. ---- */
 

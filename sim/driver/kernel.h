@@ -1,0 +1,18 @@
+/* What both CUfunction and CUkernel name. */
+#ifndef SIM_DRIVER_KERNEL_H
+#define SIM_DRIVER_KERNEL_H
+
+#include "sim/driver/driver.h"
+
+typedef struct CUfunc_st {
+    Object object;
+    const Program *program;
+    const Function *function;
+    int attributes[CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE + 1];
+} Kernel;
+
+#define ENTER_KERNEL(kernel)                                                                       \
+    ENTER();                                                                                       \
+    REQUIRE(object_find(OBJECT_KERNEL, kernel), INVALID_HANDLE)
+
+#endif

@@ -1,0 +1,201 @@
+/* Finds races on shared memory by the order in which accesses are bound to happen, not the order in
+ * which they ran here. Each word remembers its last write and one read; each warp has a vector
+ * clock over the cluster's warps. Where the model is coarser than PTX's, it takes accesses to be
+ * ordered, so it may miss a race but does not invent one. */
+#include "sim/run/access.h"
+
+/* An access's stamp is the time, with these in its low and high bits. */
+enum { STAMP_THREAD = (1 << 15) - 1, STAMP_STRONG = 1 << 15, TICK = 1 << 16 };
+#define STAMP_TAINTED ((Stamp)1 << 62)
+#define STAMP_SPLIT ((Stamp)1 << 63) /* the word has a cell for each byte instead */
+
+typedef struct Cell {
+    Stamp write;
+    Stamp read;
+    uint32_t write_place;
+    uint32_t read_place;
+} Cell;
+
+struct Shadow {
+    Cell *words;
+    Cell *bytes; /* made when a word is first split */
+};
+
+Shadow *shadow_create(Worker *worker) {
+    Shadow *shadow = ALLOCATE(&worker->arena, Shadow, 1);
+    shadow->words = ALLOCATE(&worker->arena, Cell, worker->launch->shared_end / 4);
+    return shadow;
+}
+
+static Stamp tick(Cluster *cluster) {
+    return cluster->now += TICK;
+}
+
+static void join(Stamp *into, const Stamp *from, const Warp *warp) {
+    uint32_t count = warp->worker->launch->cluster_warps;
+    for (uint32_t i = 0; i < count; i++)
+        into[i] = into[i] > from[i] ? into[i] : from[i];
+}
+
+void order_release(Warp *warp, Stamp *clock) {
+    if (!clock)
+        return;
+    join(clock, warp->knows, warp);
+    clock[warp->first_thread / LANES] = tick(warp->cluster);
+}
+
+void order_acquire(Warp *warp, const Stamp *clock) {
+    if (clock)
+        join(warp->knows, clock, warp);
+}
+
+void order_lanes(Warp *warp, Mask lanes) {
+    if (!warp->knows)
+        return;
+    Stamp now = tick(warp->cluster);
+    if (lanes == warp->live)
+        warp->knows[warp->first_thread / LANES] = now;
+    else
+        FOR_EACH_LANE(lane, lanes)
+    warp->synced[lane] = now;
+}
+
+void order_all(Cluster *cluster) {
+    cluster->floor = tick(cluster);
+}
+
+static inline bool is_ordered(const Warp *warp, unsigned lane, Stamp earlier) {
+    uint32_t thread = earlier & STAMP_THREAD;
+    if (earlier < warp->cluster->floor || thread == warp->first_thread + lane ||
+        earlier < warp->knows[thread / LANES])
+        return true;
+    uint32_t other = thread - warp->first_thread;
+    return other < LANES && earlier < warp->synced[lane] && earlier < warp->synced[other];
+}
+
+static Stamp stamp_of(const Thread *thread) {
+    const Warp *warp = thread->frame->warp;
+    return warp->cluster->now | (warp->first_thread + thread->lane) |
+           (thread->instruction->form->is_strong ? STAMP_STRONG : 0);
+}
+
+static void check_order(const Thread *thread, Target target, const char *access, Stamp earlier,
+                        const char *earlier_access, uint32_t place) {
+    const Warp *warp = thread->frame->warp;
+    const Launch *launch = warp->worker->launch;
+    if (is_ordered(warp, thread->lane, earlier & ~STAMP_TAINTED) ||
+        (earlier & stamp_of(thread) & STAMP_STRONG) || !(launch->checks & CHECK_RACES))
+        return;
+    fault(thread, CUDA_ERROR_LAUNCH_FAILED,
+          "race on shared address 0x%x: this %s and a %s by %s at %s have no barrier between them",
+          target.address, access, earlier_access,
+          describe_thread(warp, earlier & STAMP_THREAD).text,
+          describe_place(launch->program, place).text);
+}
+
+/* The cell for the access that starts at a target, and in `*size` how many of its bytes that has.
+ */
+static Cell *cell_at(const Thread *thread, Target target, size_t *size) {
+    Shadow *shadow = target.block->shadow;
+    Cell *word = &shadow->words[target.address / 4];
+    if (word->write != STAMP_SPLIT && target.address % 4 == 0 && *size >= 4) {
+        *size = 4;
+        return word;
+    }
+    if (word->write != STAMP_SPLIT) {
+        Worker *worker = thread->frame->warp->worker;
+        if (!shadow->bytes)
+            shadow->bytes = ALLOCATE_RAW(&worker->arena, Cell, worker->launch->shared_end);
+        for (uint32_t i = 0; i < 4; i++)
+            shadow->bytes[target.address / 4 * 4 + i] = *word;
+        word->write = STAMP_SPLIT;
+    }
+    *size = 1;
+    return &shadow->bytes[target.address];
+}
+
+/* Of the reads, the oldest that is not yet ordered is the one worth keeping. */
+static inline void note_read(const Warp *warp, unsigned lane, Cell *cell, Stamp stamp,
+                             uint32_t place) {
+    if (is_ordered(warp, lane, cell->read)) {
+        cell->read = stamp;
+        cell->read_place = place;
+    }
+}
+
+Taint shadow_read(const Thread *thread, Target target, size_t size) {
+    const Warp *warp = thread->frame->warp;
+    uint32_t place = thread->instruction->place;
+    bool is_initialized = !(warp->worker->launch->checks & CHECK_UNINITIALIZED);
+    for (size_t step = size; size; size -= step, target = target_after(target, step), step = size) {
+        Cell *cell = cell_at(thread, target, &step);
+        check_order(thread, target, "read", cell->write, "write", cell->write_place);
+        is_initialized |= cell->write >= warp->cluster->start && !(cell->write & STAMP_TAINTED);
+        note_read(warp, thread->lane, cell, stamp_of(thread), place);
+    }
+    return is_initialized ? 0 : place;
+}
+
+void shadow_write(const Thread *thread, Target target, const void *data, size_t size, Taint taint) {
+    Stamp start = thread->frame->warp->cluster->start;
+    for (size_t done = 0, step; done < size; done += step, target = target_after(target, step)) {
+        step = size - done;
+        Cell *cell = cell_at(thread, target, &step);
+        /* To write what is there already harms no one, and many threads do so to raise one flag. */
+        bool is_same =
+            cell->write >= start && memcmp(target.bytes, (const char *)data + done, step) == 0;
+        if (is_same && !is_ordered(thread->frame->warp, thread->lane, cell->write & ~STAMP_TAINTED))
+            continue;
+        if (!is_same)
+            check_order(thread, target, "write", cell->write, "write", cell->write_place);
+        check_order(thread, target, "write", cell->read, "read", cell->read_place);
+        cell->write = stamp_of(thread) | (taint ? STAMP_TAINTED : 0);
+        cell->write_place = thread->instruction->place;
+    }
+}
+
+static inline bool is_plain_and_ordered(const Warp *warp, unsigned lane, Stamp stamp) {
+    return stamp < STAMP_TAINTED && is_ordered(warp, lane, stamp);
+}
+
+bool shadow_read_lanes(Warp *warp, uint32_t place, Mask lanes, uint32_t address,
+                       const uint32_t *offsets, uint32_t size) {
+    if (size < 4)
+        return false;
+    Cell *words = warp->block->shadow->words;
+    Stamp start = warp->cluster->start;
+    Stamp floor = warp->cluster->floor;
+    Stamp stamp = warp->cluster->now | warp->first_thread;
+    Stamp settled = warp->knows[warp->first_thread / LANES];
+    settled = settled > floor ? settled : floor;
+    for (uint32_t offset = 0; offset < size; offset += 4) {
+        FOR_EACH_LANE(lane, lanes) {
+            Cell *cell = &words[(address + offsets[lane] + offset) / 4];
+            if (UNLIKELY(cell->write - start >= floor - start) &&
+                (cell->write < start || !is_plain_and_ordered(warp, lane, cell->write)))
+                return false;
+            if (cell->read < settled)
+                note_read(warp, lane, cell, stamp + lane, place);
+        }
+    }
+    return true;
+}
+
+bool shadow_write_lanes(Warp *warp, uint32_t place, Mask lanes, uint32_t address,
+                        const uint32_t *offsets, uint32_t size) {
+    if (size < 4)
+        return false;
+    Cell *words = warp->block->shadow->words;
+    Stamp stamp = warp->cluster->now | warp->first_thread;
+    for (uint32_t offset = 0; offset < size; offset += 4) {
+        FOR_EACH_LANE(lane, lanes) {
+            Cell *cell = &words[(address + offsets[lane] + offset) / 4];
+            if (!is_plain_and_ordered(warp, lane, cell->write) ||
+                !is_ordered(warp, lane, cell->read))
+                return false;
+            cell->write = stamp + lane;
+            cell->write_place = place;
+        }
+    }
+    return true;
+}

@@ -11,7 +11,7 @@ export LLPTX_BUILD_DIR := $(BUILD)
 export PYTHONDONTWRITEBYTECODE := 1
 LLPTX = "$(BUILD)/bin/llptx"
 
-.PHONY: all demo test install bench corpus fuzz fuzz-readers lint clean
+.PHONY: all demo test install bench corpus fuzz fuzz-readers stress wheel lint clean
 .NOTPARALLEL:
 
 # $(call configure,WHAT) and $(call build,WHAT) first set up the tools for WHAT.
@@ -53,6 +53,7 @@ bench:
 	$(call benchmark,compile_time $(if $(JOBS),"$(JOBS)"))
 	$(call benchmark,kernel_time)
 	$(call benchmark,agreement)
+	$(call benchmark,triton_time)
 
 corpus:
 	$(if $(JOBS),,$(error name a folder of jobs: make corpus JOBS=DIR))
@@ -66,6 +67,16 @@ fuzz:
 fuzz-readers:
 	$(call configure,test)
 	@scripts/fuzz-readers "$(BUILD)/fuzzer" $(FUZZ_SECONDS)
+
+stress:
+	$(call build,test)
+	LLPTX_STRESS_COUNT=100000 python3 -m pytest -s tests/nvvm/test_threads.py
+	@cmake -S . -B "$(BUILD)/threads" -G Ninja --log-level=WARNING -DLLPTX_SANITIZE=thread
+	@cmake --build "$(BUILD)/threads" --target nvvm_stress
+	LLPTX_BUILD_DIR="$(BUILD)/threads" python3 -m pytest tests/nvvm/test_threads.py
+
+wheel:
+	python3 -m pip wheel --no-deps --wheel-dir dist .
 
 lint:
 	$(call configure,lint)

@@ -20,11 +20,16 @@ def main() -> None:
         parser.error("name a script")
     if command[0] in ("-h", "--help", "--version"):
         parser.parse_args(command[:1])
+    if command[0].startswith("-") and command[0][:2] not in ("-", "-m", "-c"):
+        parser.error(f"unknown option {command[0]}")
+    if sys.flags.ignore_environment or sys.flags.no_site:
+        parser.error("Python's -E, -I and -S would keep the program from finding llptx")
+    flags = sys.orig_argv[1 : -len(command)]
+    del flags[-2 if flags[-1] == "llptx" else -1 :]  # `-m llptx` or `-mllptx`
     for client in CLIENTS:
         use_once_imported(client)
     # A new interpreter inherits the hooks, and runs the program exactly as `python` would.
-    own_flags = sys.orig_argv[1 : -len(command) - 2]
-    os.execv(sys.executable, [sys.executable, *own_flags, *command])
+    os.execv(sys.executable, [sys.executable, *flags, *command])
 
 
 main()

@@ -1,5 +1,5 @@
-/* What only C can try on the library: null arguments, and an allocation that fails. The linker
- * sends the library's calls of malloc, realloc and free here. */
+/* What only C can try on the library: null arguments, and an allocation that fails. */
+#include "allocator.h"
 #include "llptx.h"
 
 #include <setjmp.h>
@@ -9,30 +9,6 @@
 #include <string.h>
 
 #include <cmocka.h>
-
-/* NOLINTBEGIN(readability-identifier-naming,misc-use-internal-linkage): the linker's names */
-void *__real_realloc(void *block, size_t size);
-void __real_free(void *block);
-
-static long live_blocks;
-static long allocations_left = -1; /* before one fails; negative for no limit */
-
-void *__wrap_realloc(void *block, size_t size) {
-    if (allocations_left-- == 0)
-        return NULL;
-    live_blocks += !block;
-    return __real_realloc(block, size);
-}
-
-void *__wrap_malloc(size_t size) {
-    return __wrap_realloc(NULL, size);
-}
-
-void __wrap_free(void *block) {
-    live_blocks -= block != NULL;
-    __real_free(block);
-}
-/* NOLINTEND(readability-identifier-naming,misc-use-internal-linkage) */
 
 static const char good_text[] = "define i8 @f(i8 %a) {\n %b = udiv i8 7, %a\n ret i8 %b\n}";
 static const llptx_module good = {.data = good_text, .size = sizeof good_text - 1};

@@ -1,0 +1,5 @@
+find_package(Threads REQUIRED)
+add_executable(nvvm_stress stress.c)
+target_include_directories(nvvm_stress PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(nvvm_stress PRIVATE nvvm Threads::Threads)
+set_target_properties(nvvm_stress PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)

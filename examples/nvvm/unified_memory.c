@@ -1,4 +1,5 @@
-/* The host and a kernel use a managed variable and a managed allocation in place, with no copies. */
+/* The host and a kernel use a managed variable and a managed allocation in place, with no copies.
+ */
 #include "host.h"
 
 #include <stdio.h>

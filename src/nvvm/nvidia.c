@@ -48,10 +48,10 @@ static bool is_nvidias(const char *path) {
 
 static const char *search(Arena *arena) {
     static const char *const places[] = {
-        "nvvm/lib64/libnvvm.so.4",                                  /* NVIDIA's installer, conda */
-        "lib/*-linux-gnu/libnvvm.so.4",                             /* Debian and Ubuntu */
-        "lib/python3*/*-packages/nvidia/*/lib/libnvvm.so.4",        /* pip, CUDA 13 */
-        "lib/python3*/*-packages/nvidia/*/nvvm/lib64/libnvvm.so*",  /* pip, CUDA 12 */
+        "nvvm/lib64/libnvvm.so.4",                                 /* NVIDIA's installer, conda */
+        "lib/*-linux-gnu/libnvvm.so.4",                            /* Debian and Ubuntu */
+        "lib/python3*/*-packages/nvidia/*/lib/libnvvm.so.4",       /* pip, CUDA 13 */
+        "lib/python3*/*-packages/nvidia/*/nvvm/lib64/libnvvm.so*", /* pip, CUDA 12 */
         "lib/libnvvm.so.4",
         NULL,
     };

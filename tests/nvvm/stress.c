@@ -1,5 +1,5 @@
-/* Compiles files many times over from eight threads, through nvvm.h, and fails if any result differs
- * from the first or the memory in use grows.
+/* Compiles files many times over from eight threads, through nvvm.h, and fails if any result
+ * differs from the first or the memory in use grows.
  *
  *     stress COUNT LIBDEVICE FILE...
  */

@@ -32,7 +32,10 @@ def python(site, tmp_path):
         settings = {"PYTHONPATH": str(site), "TRITON_CACHE_DIR": str(tmp_path / "cache")}
         if runtime := os.environ.get("LLPTX_SANITIZER_RUNTIME"):
             # The runtime must find the C++ library at once, for the exceptions of Triton's.
-            settings |= {"LD_PRELOAD": f"{runtime} libstdc++.so.6", "ASAN_OPTIONS": "detect_leaks=0"}
+            settings |= {
+                "LD_PRELOAD": f"{runtime} libstdc++.so.6",
+                "ASAN_OPTIONS": "detect_leaks=0",
+            }
         settings |= env or {}
         return run(sys.executable, *arguments, status=status, env=settings, cwd=tmp_path)
 

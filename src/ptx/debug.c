@@ -76,10 +76,11 @@ void print_source_location(Printer *printer, const Instruction *instruction) {
     const Location *location = location_at(debug->information, id);
     if (location->home) {
         record_marker(printer, location, instruction);
-        return;
+    } else if (location->line) {
+        /* ptxas loses the address of a label that line zero follows, so that is never printed. */
+        enter_scope_of(printer, location);
+        print_line(printer, id);
     }
-    enter_scope_of(printer, location);
-    print_line(printer, id);
 }
 
 void start_function_lines(Printer *printer, const Function *function) {

@@ -178,6 +178,7 @@ void start_debug_frame(Importer *importer) {
     };
     if (!start.file)
         return;
+    start.line = max_u32(start.line, 1);
     frame->debug = ALLOCATE(importer->scratch, DebugFrame, 1);
     *frame->debug = (DebugFrame){
         .has_variables = wants_variables(importer, unit), .location = start, .block = 1};

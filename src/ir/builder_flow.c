@@ -205,10 +205,7 @@ bool builder_enter(Builder *builder, Label label) {
         reopen_block(builder, state.argument_count);
         return true;
     }
-    BlockId dominator = latest->source;
-    for (uint32_t edge = latest->next; edge; edge = edge_at(body, edge)->next)
-        dominator = common_dominator(body, dominator, edge_at(body, edge)->source);
-    open_block(builder, dominator, state.incoming);
+    open_block(builder, dominator_of_sources(body, latest), state.incoming);
     const Instruction *branch = terminator_of(body, latest->source);
     if (!latest->next && branch->opcode == OP_BRANCH) {
         bool is_first_edge = state.incoming == block_at(body, latest->source)->first_edge;

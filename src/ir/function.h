@@ -139,6 +139,17 @@ static inline BlockId common_dominator(const Body *body, BlockId left, BlockId r
     return left;
 }
 
+/* The nearest block that dominates the sources of a list of edges. It is the earliest of those that
+ * neighbours in the list share, and those are found in few steps however deep they lie. */
+static inline BlockId dominator_of_sources(const Body *body, const Edge *edge) {
+    BlockId dominator = edge->source;
+    for (; edge->next; edge = edge_at(body, edge->next)) {
+        BlockId shared = common_dominator(body, edge->source, edge_at(body, edge->next)->source);
+        dominator = min_u32(dominator, shared);
+    }
+    return dominator;
+}
+
 static inline bool loop_contains(const Loop *loop, BlockId block) {
     return block >= loop->header && block <= loop->latch;
 }

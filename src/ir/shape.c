@@ -192,10 +192,7 @@ static void find_dominators(Body *body) {
         const Edge *edge = edge_at(body, blocks[block].incoming);
         if (edge->source >= block)
             edge = edge_at(body, edge->next);
-        BlockId dominator = edge->source;
-        for (uint32_t next = edge->next; next; next = edge_at(body, next)->next)
-            dominator = common_dominator(body, dominator, edge_at(body, next)->source);
-        blocks[block].dominator = dominator;
+        blocks[block].dominator = dominator_of_sources(body, edge);
     }
 }
 

@@ -5,9 +5,10 @@
 #include "ir/program.h"
 
 typedef struct Callee {
-    uint32_t use_count; /* calls and other references, and one for being exported */
-    uint32_t size;      /* of its body with the calls that are worth it inlined, in instructions */
-    bool closes_cycle;  /* every cycle of calls has such a function */
+    uint32_t use_count;  /* calls and other references, and one for being exported */
+    uint32_t size;       /* of its body with the calls that are worth it inlined, in instructions */
+    uint32_t frame_size; /* likewise, in bytes */
+    bool closes_cycle;   /* every cycle of calls has such a function */
     bool is_being_inlined;
 } Callee;
 

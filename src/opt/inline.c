@@ -10,7 +10,9 @@ enum {
     SMALL_SIZE = 120,      /* inlined early and everywhere */
     LARGE_SIZE = 6000,     /* the most that is inlined in more than one place */
     GROWTH_LIMIT = 120000, /* the most that all copies of a function of middling size may add */
-    BODY_LIMIT = 400000,   /* the most that a body may grow past the size of the whole program */
+    LARGEST_PROMOTED_FRAME = 1024, /* a smaller one may well end up in registers */
+    FRAME_LIMIT = 32768,           /* the most stack that all copies of a function may take */
+    BODY_LIMIT = 400000, /* the most that a body may grow past the size of the whole program */
 };
 
 /* A body that is being copied: the caller's own at the bottom, then one for each open call. */
@@ -38,6 +40,10 @@ static bool is_worth_inlining(const Work *work, SymbolId id, bool only_small) {
         return false;
     if (work->program->options->level == 0)
         return function->inlining == INLINE_ALWAYS;
+    /* Calls share one frame, but each copy has slots of its own. */
+    if (callee->use_count > 1 && callee->frame_size > LARGEST_PROMOTED_FRAME &&
+        (uint64_t)callee->frame_size * callee->use_count > FRAME_LIMIT)
+        return false;
     if (callee->size <= SMALL_SIZE || only_small)
         return callee->size <= SMALL_SIZE;
     return function->inlining == INLINE_ALWAYS || callee->use_count <= 1 ||
@@ -204,6 +210,7 @@ bool inline_calls(Work *work) {
 
 void measure_for_inlining(Work *work) {
     uint64_t size = 0;
+    uint64_t frame_size = 0;
     for (Value value = 1; value < work->body->instructions.count; value++) {
         const Instruction *instruction = instruction_at(work->body, value);
         if (!work->uses[value] || instruction->opcode <= OP_RESULT)
@@ -212,8 +219,14 @@ void measure_for_inlining(Work *work) {
         SymbolId callee = instruction->opcode == OP_CALL
                               ? direct_callee(work->program, work->body, instruction)
                               : 0;
-        if (callee && is_worth_inlining(work, callee, false))
+        if (callee && is_worth_inlining(work, callee, false)) {
             size += work->calls->callees[callee].size;
+            frame_size += work->calls->callees[callee].frame_size;
+        }
     }
-    work->calls->callees[work->symbol].size = size < UINT32_MAX ? (uint32_t)size : UINT32_MAX;
+    for (uint32_t slot = 0; slot < work->body->slots.count; slot++)
+        frame_size += work->body->slots.items[slot].size;
+    Callee *own = &work->calls->callees[work->symbol];
+    own->size = size < UINT32_MAX ? (uint32_t)size : UINT32_MAX;
+    own->frame_size = frame_size < UINT32_MAX ? (uint32_t)frame_size : UINT32_MAX;
 }

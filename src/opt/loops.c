@@ -111,6 +111,44 @@ Value counter_step(const Body *body, const BlockId *blocks, const Loop *loop, Va
     return loop_contains(loop, blocks[step]) ? 0 : step;
 }
 
+static bool find_counter(const Body *body, const BlockId *blocks, const Loop *loop,
+                         Counted *counted) {
+    const Instruction *tested = instruction_at(body, counted->tested);
+    Value candidates[3] = {counted->tested};
+    if (tested->opcode == OP_ADD || tested->opcode == OP_OFFSET)
+        memcpy(&candidates[1], tested->operands, 2 * sizeof(Value));
+    for (unsigned i = 0; i < 3; i++) {
+        counted->counter = candidates[i];
+        counted->step = counter_step(body, blocks, loop, counted->counter);
+        if (counted->step &&
+            (i == 0 || next_value(body, loop, counted->counter) == counted->tested))
+            return true;
+    }
+    return false;
+}
+
+bool match_counted_loop(const Body *body, const BlockId *blocks, const Loop *loop,
+                        Counted *counted) {
+    int side = exit_side(body, loop, loop->latch);
+    const Instruction *test = instruction_at(body, terminator_of(body, loop->latch)->operands[0]);
+    if (side < 0 || test->opcode != OP_COMPARE)
+        return false;
+    bool is_swapped = loop_contains(loop, blocks[test->operands[1]]);
+    unsigned condition = side ? test->detail : negated_condition(test);
+    counted->condition = is_swapped ? condition_swapped(condition) : condition;
+    counted->tested = test->operands[is_swapped];
+    counted->bound = test->operands[!is_swapped];
+    if (loop_contains(loop, blocks[counted->bound]) || !find_counter(body, blocks, loop, counted))
+        return false;
+    const Instruction *step = instruction_at(body, counted->step);
+    bool is_fixed = step->opcode == OP_CONSTANT;
+    unsigned toward = is_fixed && constant_signed(step) < 0 ? IF_GREATER : IF_LESS;
+    if (counted->condition == IF_NOT_EQUAL)
+        counted->condition = toward | IF_SIGNED;
+    return step->type >= TYPE_I32 && (counted->condition & IF_NOT_EQUAL) == toward &&
+           (!is_fixed || (uint64_t)constant_signed(step) + (1 << 16) <= 1 << 17);
+}
+
 static void forget_labels(Copier *copier, const Loop *loop) {
     memset(copier->labels + loop->header, 0, (loop->latch - loop->header + 1) * sizeof(Label));
 }

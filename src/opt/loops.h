@@ -41,6 +41,18 @@ static inline Value next_value(const Body *body, const Loop *loop, Value paramet
  * outside the loop; else zero. */
 Value counter_step(const Body *body, const BlockId *blocks, const Loop *loop, Value value);
 
+/* A loop whose latch compares a counter with a bound that it moves toward. */
+typedef struct Counted {
+    Value counter; /* a parameter of the header */
+    Value step;
+    Value tested; /* the counter or its next value */
+    Value bound;
+    unsigned condition; /* `tested condition bound` is enough for the loop to go on */
+} Counted;
+
+bool match_counted_loop(const Body *body, const BlockId *blocks, const Loop *loop,
+                        Counted *counted);
+
 /* Copies one iteration, with the header's live parameters bound to `arguments`, all but the latch's
  * terminator. Returns false if the latch is not reached. */
 bool copy_iteration(Copier *copier, const Loop *loop, const Value *arguments);

@@ -24,7 +24,7 @@ typedef struct Work {
 typedef bool Pass(Work *work);
 
 Pass inline_small_calls, inline_calls, forward_read_only_copies, split_selected_addresses,
-    promote_slots, simplify_flow, convert_branches, unroll_fully, rotate_loops,
+    promote_slots, simplify_flow, convert_branches, unroll_fully, rotate_loops, remove_dead_loops,
     expand_block_operations, infer_spaces, reassociate_addresses, forward_memory, hoist_invariants,
     accumulate_in_registers, reduce_strength, unroll_partially, expand_divisions,
     widen_narrow_integers, contract_multiply_adds, split_misaligned_accesses, vectorize_accesses,

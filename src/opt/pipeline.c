@@ -23,6 +23,7 @@ typedef enum PassId {
     BLOCK_OPERATIONS,
     WIDEN,
     ROTATE,
+    DEAD_LOOPS,
     SPACES,
     ADDRESSES,
     FORWARD,
@@ -58,6 +59,7 @@ static const PassInfo passes[PASS_COUNT] = {
     [BLOCK_OPERATIONS] = {"block-operations", expand_block_operations, 0, true},
     [WIDEN] = {"widen", widen_narrow_integers, 2, false},
     [ROTATE] = {"rotate", rotate_loops, 2, false},
+    [DEAD_LOOPS] = {"dead-loops", remove_dead_loops, 2, false},
     [SPACES] = {"spaces", infer_spaces, 1, false},
     [ADDRESSES] = {"addresses", reassociate_addresses, 2, false},
     [FORWARD] = {"forward", forward_memory, 2, false},
@@ -160,6 +162,8 @@ static void optimize_for_machine(Work *work) {
     /* A test that the loop does not change is gone once it is rotated, and another takes its place.
      */
     for (unsigned round = 0; round < 2 && run(work, ROTATE); round++)
+        run(work, SIMPLIFY);
+    for (unsigned round = 0; round < ROUND_LIMIT && run(work, DEAD_LOOPS); round++)
         run(work, SIMPLIFY);
     optimize_memory(work);
     run(work, HOIST);

@@ -1,5 +1,5 @@
-/* Merges go on the iterated dominance frontiers of the writes, for variables that some block reads
- * before writing. A walk of the dominator tree then finds what each read and edge sees. */
+/* Merges go on the iterated dominance frontiers of the writes, as far as the last block from which
+ * a read can be reached. A walk of the dominator tree then finds what each read and edge sees. */
 #include "opt/ssa.h"
 
 /* Many lists of numbers in one array; a list is named by its first link, and zero is empty. */
@@ -40,7 +40,8 @@ static void find_frontiers(Planner *planner) {
     }
 }
 
-static void place_merges_of(Planner *planner, uint32_t variable, uint32_t writers, IdArray *work) {
+static void place_merges_of(Planner *planner, uint32_t variable, uint32_t writers,
+                            BlockId last_live, IdArray *work) {
     for (uint32_t link = writers; link; link = planner->links.items[link].next)
         ARRAY_PUSH(planner->arena, work, planner->links.items[link].item);
     while (work->count) {
@@ -48,7 +49,7 @@ static void place_merges_of(Planner *planner, uint32_t variable, uint32_t writer
         for (uint32_t link = planner->frontiers[block]; link;
              link = planner->links.items[link].next) {
             BlockId merge = planner->links.items[link].item;
-            if (starts_with(planner, planner->merges[merge], variable))
+            if (merge > last_live || starts_with(planner, planner->merges[merge], variable))
                 continue;
             prepend(planner, &planner->merges[merge], variable);
             planner->merge_count++;
@@ -61,8 +62,11 @@ static void place_merges(Planner *planner) {
     SsaPlan *plan = planner->plan;
     uint32_t block_count = planner->body->blocks.count;
     uint32_t *writers = ALLOCATE(planner->arena, uint32_t, plan->variable_count);
-    bool *crosses_blocks = ALLOCATE(planner->arena, bool, plan->variable_count);
+    BlockId *last_live = ALLOCATE(planner->arena, BlockId, plan->variable_count);
+    BlockId reaching = 0; /* the last block from which this one can be reached */
     for (BlockId block = 1; block < block_count; block++) {
+        LoopId loop = block_at(planner->body, block)->loop;
+        reaching = max_u32(reaching, loop ? loop_at(planner->body, loop)->latch : block);
         for (uint32_t i = plan->first_event[block]; i < plan->first_event[block + 1]; i++) {
             Event event = plan->events[i];
             if (starts_with(planner, writers[event.variable], block))
@@ -70,13 +74,13 @@ static void place_merges(Planner *planner) {
             if (event.is_write)
                 prepend(planner, &writers[event.variable], block);
             else
-                crosses_blocks[event.variable] = true;
+                last_live[event.variable] = reaching;
         }
     }
     IdArray work = {0};
     for (uint32_t variable = 0; variable < plan->variable_count; variable++)
-        if (crosses_blocks[variable])
-            place_merges_of(planner, variable, writers[variable], &work);
+        if (last_live[variable])
+            place_merges_of(planner, variable, writers[variable], last_live[variable], &work);
 
     plan->first_merge = ALLOCATE_RAW(planner->arena, uint32_t, block_count + 1);
     plan->merged = ALLOCATE_RAW(planner->arena, uint32_t, planner->merge_count);

@@ -18,55 +18,13 @@ enum {
     UNIFORM_DEPTH = 5,
 };
 
-typedef struct Counted {
-    Value counter; /* a parameter of the header */
-    Value step;
-    Value tested; /* the counter or its next value */
-    Value bound;
-    unsigned condition; /* `tested condition bound` is enough for the loop to go on */
-    uint32_t factor;    /* zero if the loop is left alone */
-} Counted;
+typedef struct Plan {
+    Counted counted;
+    uint32_t factor; /* zero if the loop is left alone */
+} Plan;
 
 static bool is_constant_value(const Body *body, Value value) {
     return instruction_at(body, value)->opcode == OP_CONSTANT;
-}
-
-static bool find_counter(const Body *body, const BlockId *blocks, const Loop *loop,
-                         Counted *counted) {
-    const Instruction *tested = instruction_at(body, counted->tested);
-    Value candidates[3] = {counted->tested};
-    if (tested->opcode == OP_ADD || tested->opcode == OP_OFFSET)
-        memcpy(&candidates[1], tested->operands, 2 * sizeof(Value));
-    for (unsigned i = 0; i < 3; i++) {
-        counted->counter = candidates[i];
-        counted->step = counter_step(body, blocks, loop, counted->counter);
-        if (counted->step &&
-            (i == 0 || next_value(body, loop, counted->counter) == counted->tested))
-            return true;
-    }
-    return false;
-}
-
-static bool match_counted_loop(const Body *body, const BlockId *blocks, const Loop *loop,
-                               Counted *counted) {
-    int side = exit_side(body, loop, loop->latch);
-    const Instruction *test = instruction_at(body, terminator_of(body, loop->latch)->operands[0]);
-    if (side < 0 || test->opcode != OP_COMPARE)
-        return false;
-    bool is_swapped = loop_contains(loop, blocks[test->operands[1]]);
-    unsigned condition = side ? test->detail : negated_condition(test);
-    counted->condition = is_swapped ? condition_swapped(condition) : condition;
-    counted->tested = test->operands[is_swapped];
-    counted->bound = test->operands[!is_swapped];
-    if (loop_contains(loop, blocks[counted->bound]) || !find_counter(body, blocks, loop, counted))
-        return false;
-    const Instruction *step = instruction_at(body, counted->step);
-    bool is_fixed = step->opcode == OP_CONSTANT;
-    unsigned toward = is_fixed && constant_signed(step) < 0 ? IF_GREATER : IF_LESS;
-    if (counted->condition == IF_NOT_EQUAL)
-        counted->condition = toward | IF_SIGNED;
-    return step->type >= TYPE_I32 && (counted->condition & IF_NOT_EQUAL) == toward &&
-           (!is_fixed || (uint64_t)constant_signed(step) + (1 << 16) <= 1 << 17);
 }
 
 /* Whether all threads have the same value: it comes from constants and a kernel's arguments.
@@ -111,18 +69,19 @@ static uint32_t choose_factor(const Work *work, const Loop *loop, const LoopSumm
 }
 
 /* Builds the limit, and gives whether the main loop may be entered. */
-static Value build_guard(Copier *copier, const Loop *loop, const Counted *counted, Value *limit) {
+static Value build_guard(Copier *copier, const Loop *loop, const Plan *plan, Value *limit) {
     Builder *builder = copier->builder;
+    const Counted *counted = &plan->counted;
     Value step = copy_value(copier, counted->step);
     Value bound = copy_value(copier, counted->bound);
     Value before = copy_value(copier, start_value(copier->from, loop, counted->counter));
     if (counted->tested == counted->counter)
         before = build_binary(builder, OP_SUB, before, step);
     *limit = build_binary(builder, OP_SUB, bound,
-                          build_immediate(builder, OP_MUL, step, counted->factor - 1));
+                          build_immediate(builder, OP_MUL, step, plan->factor - 1));
     Value has_room = build_compare(builder, counted->condition, *limit, bound);
     if (!is_constant_value(copier->from, counted->step)) {
-        uint64_t largest = (type_mask(type_of(builder, step)) >> 1) / counted->factor;
+        uint64_t largest = (type_mask(type_of(builder, step)) >> 1) / plan->factor;
         has_room = build_binary(builder, OP_AND, has_room,
                                 build_compare_immediate(builder, IF_LESS, step, largest));
     }
@@ -130,14 +89,15 @@ static Value build_guard(Copier *copier, const Loop *loop, const Counted *counte
                         build_compare(builder, counted->condition, before, *limit));
 }
 
-static void copy_main_loop(Copier *copier, const Loop *loop, const Counted *counted, Value limit,
+static void copy_main_loop(Copier *copier, const Loop *loop, const Plan *plan, Value limit,
                            Label main, Label rest) {
     Builder *builder = copier->builder;
+    const Counted *counted = &plan->counted;
     const Edge *back_edge = loop_back_edge(copier->from, loop);
     Destination onward = destination(main, builder->parameters.items, builder->parameters.count);
     copier_bind_parameters(copier, loop->header, onward.arguments.items);
     copier_keep_known_bits(copier, loop->header);
-    for (uint32_t i = 0; i < counted->factor; i++) {
+    for (uint32_t i = 0; i < plan->factor; i++) {
         if (!copy_iteration(copier, loop, onward.arguments.items))
             return;
         onward = copy_edge(copier, back_edge);
@@ -153,18 +113,18 @@ static void copy_main_loop(Copier *copier, const Loop *loop, const Counted *coun
 }
 
 /* The preheader's instructions have been copied, but not its jump. */
-static void unroll_loop(Copier *copier, const Loop *loop, const Counted *counted) {
+static void unroll_loop(Copier *copier, const Loop *loop, const Plan *plan) {
     Builder *builder = copier->builder;
     Value limit = 0;
-    Value may_enter = build_guard(copier, loop, counted, &limit);
+    Value may_enter = build_guard(copier, loop, plan, &limit);
     Destination rest = copy_edge(copier, loop_entry_edge(copier->from, loop));
     Destination main = {builder_label(builder), rest.arguments, 0};
     build_branch(builder, may_enter, main, rest);
     uint32_t pragma = block_at(copier->from, loop->header)->unroll;
-    if (pragma == counted->factor)
+    if (pragma == plan->factor)
         builder_set_unroll(builder, main.label, UNROLL_NEVER);
     if (builder_enter_loop(builder, main.label))
-        copy_main_loop(copier, loop, counted, limit, main.label, rest.label);
+        copy_main_loop(copier, loop, plan, limit, main.label, rest.label);
     copy_remaining_loop(copier, loop, rest.label);
 }
 
@@ -174,14 +134,14 @@ bool unroll_partially(Work *work) {
         return false;
     const BlockId *blocks = find_value_blocks(work->scratch, body);
     const LoopSummary *summaries = summarize_loops(work, blocks);
-    Counted *loops = ALLOCATE(work->scratch, Counted, body->loops.count);
+    Plan *loops = ALLOCATE(work->scratch, Plan, body->loops.count);
     uint32_t *regions = ALLOCATE(work->scratch, uint32_t, body->blocks.count);
     bool has_work = false;
     for (LoopId id = 1; id < body->loops.count; id++) {
         const Loop *loop = loop_at(body, id);
         if (!regions[loop->header] && summaries[id].exit_count == 1 &&
-            match_counted_loop(body, blocks, loop, &loops[id]))
-            loops[id].factor = choose_factor(work, loop, &summaries[id], &loops[id]);
+            match_counted_loop(body, blocks, loop, &loops[id].counted))
+            loops[id].factor = choose_factor(work, loop, &summaries[id], &loops[id].counted);
         for (BlockId block = loop->header; block <= loop->latch && loops[id].factor; block++)
             regions[block] = id;
         has_work |= loops[id].factor != 0;

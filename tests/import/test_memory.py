@@ -4,7 +4,6 @@ import operator
 
 import pytest
 
-from harness import compiler
 from harness.exact_floats import FORMATS
 from harness.expressions import (
     Case,
@@ -105,17 +104,52 @@ def test_each_turn_of_a_loop_gets_a_new_alloca():
     assert_stores(body + results("i32", "%a", "%b"), [3, 4])
 
 
-def test_an_alloca_after_a_loop_is_static():
-    source = """define void @f(i1 %more) {
-        br label %loop
+def test_each_turn_of_a_loop_gets_a_new_array():
+    body = """
+    entry:
+    %kept = alloca [3 x ptr]
+    br label %loop
     loop:
-        br i1 %more, label %loop, label %done
+    %i = phi i32 [%zero, %entry], [%next, %loop]
+    %bytes = alloca i8, i32 4, align 4
+    store i32 %i, ptr %bytes
+    %place = getelementptr ptr, ptr %kept, i32 %i
+    store ptr %bytes, ptr %place
+    %next = add i32 %i, 1
+    %more = icmp ult i32 %next, 3
+    br i1 %more, label %loop, label %done
     done:
-        %cell = alloca i32
-        store volatile i32 1, ptr %cell
-        ret void
-    }"""
-    assert "alloca" not in compiler.compile_ptx(source)
+    %first = load ptr, ptr %kept
+    %a = load i32, ptr %first
+    %b = load i32, ptr %bytes"""
+    assert_stores(body + results("i32", "%a", "%b"), [0, 2])
+
+
+def test_a_variable_declared_in_a_loop_takes_no_more_stack_on_each_turn():
+    """On a target that cannot move the stack pointer. Only an inner loop carries the address."""
+    body = """
+    entry:
+    br label %outer
+    outer:
+    %i = phi i32 [%zero, %entry], [%next, %latch]
+    %cells = alloca [64 x i32]
+    %end = getelementptr i32, ptr %cells, i32 2
+    br label %inner
+    inner:
+    %cell = phi ptr [%cells, %outer], [%after, %inner]
+    store volatile i32 %i, ptr %cell
+    %after = getelementptr i32, ptr %cell, i32 1
+    %is_full = icmp eq ptr %after, %end
+    br i1 %is_full, label %latch, label %inner
+    latch:
+    %next = add i32 %i, 1
+    %more = icmp ult i32 %next, 3000
+    br i1 %more, label %outer, label %done
+    done:
+    %last = alloca i32, i32 2
+    store volatile i32 1, ptr %last
+    %a = load volatile i32, ptr %cell"""
+    assert_stores(body + results("i32", "%a"), [2999], options=["-arch=sm_50"])
 
 
 def test_dynamic_alloca_is_released_by_stackrestore():

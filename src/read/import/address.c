@@ -1,7 +1,5 @@
-/* Address spaces, getelementptr and alloca. */
+/* Address spaces and getelementptr. */
 #include "read/import/number.h"
-
-enum { SLOT_SIZE_LIMIT = 1 << 30 };
 
 Space space_numbered(Importer *importer, uint32_t address_space) {
     switch (address_space) {
@@ -111,61 +109,4 @@ const Value *import_element_address(Importer *importer, const LlvmInstruction *i
                                        lane, shape->lane_bits);
     }
     return addresses;
-}
-
-/* ---- alloca ---- */
-
-void require_slot_size(Importer *importer, uint64_t size) {
-    if (size > SLOT_SIZE_LIMIT)
-        REFUSE(importer, "an object on the stack is larger than the limit of 1 GiB");
-}
-
-Value new_slot(Importer *importer, uint64_t size, uint64_t alignment) {
-    require_slot_size(importer, size > alignment ? size : alignment);
-    /* Even empty objects have addresses of their own. */
-    return build_slot(importer->builder, max_u32((uint32_t)size, 1), (uint32_t)alignment);
-}
-
-Value build_stack_operation(Importer *importer, const char *name, String text, ValueList inputs,
-                            bool has_result) {
-    Template template = {
-        .text = text,
-        .name = string_of(name),
-        .effects = EFFECT_READS | EFFECT_WRITES | EFFECT_VOLATILE,
-        .cost = 2,
-        .requirement = {.architecture = 52, .ptx_version = 73},
-    };
-    Type result = TYPE_I64;
-    importer->builder->function->has_dynamic_stack = true;
-    return build_assembly(importer->builder, program_intern_template(importer->program, &template),
-                          inputs, &result, has_result);
-}
-
-static Value allocate_dynamically(Importer *importer, Value size, uint64_t alignment) {
-    enum { LEAST_ALIGNMENT = 8, GREATEST_ALIGNMENT = 1 << 23 };
-    if (alignment > GREATEST_ALIGNMENT)
-        REFUSE(importer, "a dynamic alloca cannot be aligned to more than %d bytes",
-               GREATEST_ALIGNMENT);
-    Value inputs[] = {size, build_constant(importer->builder, TYPE_I32,
-                                           max_u32((uint32_t)alignment, LEAST_ALIGNMENT))};
-    return build_stack_operation(importer, "a dynamic alloca", STRING("alloca.u64 $0, $1, ${2:n};"),
-                                 (ValueList){inputs, 2}, true);
-}
-
-const Value *import_alloca(Importer *importer, const LlvmInstruction *instruction) {
-    Builder *builder = importer->builder;
-    uint64_t element_size = type_info(importer, instruction->element_type)->size;
-    uint64_t alignment = (uint64_t)1 << instruction->alignment_log2;
-    Integer given = integer_of(importer, operand_of(importer, instruction->operands[0]));
-    Value count = integer_resize(importer, given, 64, false).limbs[0];
-    if (is_constant(builder, count) && !is_in_cycle(importer)) {
-        uint64_t size = 0;
-        if (__builtin_mul_overflow(constant_bits(built(builder, count)), element_size, &size))
-            size = UINT64_MAX;
-        Value slot = new_slot(importer, size, alignment);
-        return one_part(importer, pointer_from(importer, instruction->type, slot, SPACE_GENERIC));
-    }
-    Value size = build_immediate(builder, OP_MUL, count, element_size);
-    Value address = allocate_dynamically(importer, size, alignment);
-    return one_part(importer, pointer_from(importer, instruction->type, address, SPACE_LOCAL));
 }

@@ -60,29 +60,6 @@ static bool is_irreducible(Arena *scratch, const LlvmBody *body) {
     return false;
 }
 
-/* In a reducible graph, a block is in a cycle exactly if forward edges lead from it to an edge that
- * goes back to it or further. */
-bool is_in_cycle(Importer *importer) {
-    Frame *frame = &importer->frame;
-    const LlvmBody *body = frame->body;
-    if (!frame->block || frame->is_irreducible)
-        return frame->block != 0;
-    if (!frame->earliest_reached) {
-        uint32_t *earliest = ALLOCATE_RAW(importer->scratch, uint32_t, body->reachable_count);
-        for (uint32_t i = body->reachable_count; i-- > 0;) {
-            const LlvmBlock *block = &body->blocks.items[body->order[i]];
-            earliest[i] = UINT32_MAX;
-            for (uint32_t j = 0; j < block->successor_count; j++) {
-                uint32_t target = body->blocks.items[block->successors[j]].order;
-                earliest[i] = min_u32(earliest[i], target <= i ? target : earliest[target]);
-            }
-        }
-        frame->earliest_reached = earliest;
-    }
-    uint32_t order = body->blocks.items[frame->block].order;
-    return frame->earliest_reached[order] <= order;
-}
-
 /* ---- Edges ---- */
 
 /* What the phi at `index` receives from the block being imported. */

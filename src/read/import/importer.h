@@ -63,8 +63,9 @@ typedef struct Frame {
     uint32_t block;       /* the LLVM block being imported */
     bool is_irreducible;
     struct BlockImport *blocks;
-    /* These three are filled when first needed. */
+    /* These four are filled when first needed. */
     uint32_t *earliest_reached; /* see is_in_cycle */
+    uint32_t *first_carriers;   /* see find_carriers */
     uint8_t *use_counts;        /* of each instruction, up to 2 */
     IntegerMap phi_operands;    /* from a long phi and a block, to one past the operand's index */
     IntegerMap constant_ids;    /* from a block and a compound constant, to one past its index */
@@ -195,9 +196,6 @@ SymbolId constant_symbol(Importer *importer, LlvmValue pointer);
 ValueList start_body(Importer *importer, Function *function, unsigned mode);
 void import_body(Importer *importer, const Entity *entity);
 
-/* Whether the block being imported may run more than once in a call. */
-bool is_in_cycle(Importer *importer);
-
 /* ---- location.c, debug_variables.c ---- */
 
 /* For a body that has a !dbg: gives the frame its `debug`, if that leads to a source. */
@@ -226,6 +224,8 @@ const Value *import_shuffle(Importer *importer, const LlvmInstruction *instructi
 
 /* address.c */
 const Value *import_element_address(Importer *importer, const LlvmInstruction *instruction);
+
+/* stack.c */
 const Value *import_alloca(Importer *importer, const LlvmInstruction *instruction);
 
 /* memory.c, atomic.c */
@@ -250,6 +250,8 @@ Space space_of(Importer *importer, LlvmType pointer);
 /* A pointer as an address in `space`, and an address in `space` as a pointer. */
 Value address_in(Importer *importer, Operand pointer, Space space);
 Value pointer_from(Importer *importer, LlvmType type, Value address, Space space);
+
+/* ---- stack.c ---- */
 
 /* The generic address of a new slot. Fails if it is too large. */
 Value new_slot(Importer *importer, uint64_t size, uint64_t alignment);

@@ -11,7 +11,9 @@ Workload = Callable[[], list[torch.Tensor]]
 
 
 @triton.jit
-def add_kernel(x: tl.tensor, y: tl.tensor, out: tl.tensor, n: tl.tensor, size: tl.constexpr):
+def add_kernel(
+    x: tl.tensor, y: tl.tensor, out: tl.tensor, n: tl.tensor, size: tl.constexpr
+) -> None:
     i = tl.program_id(0) * size + tl.arange(0, size)
     tl.store(out + i, tl.load(x + i, mask=i < n) + tl.load(y + i, mask=i < n), mask=i < n)
 
@@ -27,7 +29,7 @@ def vector_add() -> Workload:
 
 
 @triton.jit
-def softmax_kernel(x: tl.tensor, out: tl.tensor, columns: tl.tensor, size: tl.constexpr):
+def softmax_kernel(x: tl.tensor, out: tl.tensor, columns: tl.tensor, size: tl.constexpr) -> None:
     column = tl.arange(0, size)
     i = tl.program_id(0) * columns + column
     row = tl.load(x + i, mask=column < columns, other=-float("inf"))
@@ -48,7 +50,7 @@ def softmax() -> Workload:
 @triton.jit
 def matmul_kernel(
     a: tl.tensor, b: tl.tensor, out: tl.tensor, n: tl.tensor, tile: tl.constexpr, step: tl.constexpr
-):
+) -> None:
     rows = tl.program_id(0) * tile + tl.arange(0, tile)
     columns = tl.program_id(1) * 2 * tile + tl.arange(0, 2 * tile)
     k = tl.arange(0, step)
@@ -78,7 +80,7 @@ def matmul() -> Workload:
 @triton.jit
 def attention_kernel(
     q: tl.tensor, k: tl.tensor, v: tl.tensor, out: tl.tensor, n: tl.tensor, size: tl.constexpr
-):
+) -> None:
     head = tl.program_id(1) * n * size
     tile = tl.arange(0, size)[:, None] * size + tl.arange(0, size)[None, :]
     own = head + tl.program_id(0) * size * size + tile

@@ -1,4 +1,4 @@
-"""Many compiles from eight threads. `make stress` runs more, and runs them under ThreadSanitizer."""
+"""Many compiles from eight threads. `make stress` runs more, and adds ThreadSanitizer."""
 
 import os
 from pathlib import Path

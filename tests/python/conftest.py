@@ -6,7 +6,7 @@ import textwrap
 
 import pytest
 
-from harness.build import BUILD, run
+from harness.build import BUILD, SIMULATOR, run
 
 
 @pytest.fixture(scope="session")
@@ -29,7 +29,11 @@ def python(site, tmp_path):
     def start(*arguments, script=None, status=0, env=None):
         if script:
             (tmp_path / "script.py").write_text(textwrap.dedent(script))
-        settings = {"PYTHONPATH": str(site), "TRITON_CACHE_DIR": str(tmp_path / "cache")}
+        settings = {
+            "PYTHONPATH": str(site),
+            "LD_LIBRARY_PATH": str(SIMULATOR.parent),
+            "TRITON_CACHE_DIR": str(tmp_path / "cache"),
+        }
         if runtime := os.environ.get("LLPTX_SANITIZER_RUNTIME"):
             # The runtime must find the C++ library at once, for the exceptions of Triton's.
             settings |= {

@@ -76,7 +76,7 @@ def test_numba(how, python, tmp_path):
         assert x.read("f") == pytest.approx([13, 15, 20])
     assert lto == (["asked for", "links a source", "links LTO code"] if how == "call" else [])
     assert (tmp_path / "log").read_text().count("on to NVIDIA's") == len(lto)
-    assert "<unnamed>:1:8: error:" in error
+    assert "<unnamed>:1:12: error:" in error
 
 
 # Compiles before the call, after it, and in a new interpreter that is started as TorchInductor

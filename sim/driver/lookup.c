@@ -57,3 +57,11 @@ CUresult cuGetProcAddress(const char *name, void **address, int version, uint64_
     TRY(cuGetProcAddress_v2(name, address, version, flags, NULL));
     return *address ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND;
 }
+
+/* The tables are private to NVIDIA's driver. NVRTC asks for one, and carries on without its cache
+ * if it is refused, but crashes if there is no function to ask. */
+CUresult cuGetExportTable(const void **table, const CUuuid *id) {
+    REQUIRE(table && id, INVALID_VALUE);
+    *table = NULL;
+    return CUDA_ERROR_NOT_SUPPORTED;
+}

@@ -427,6 +427,7 @@ typedef struct CUDA_RESOURCE_DESC {
     X(cuGetErrorString, (CUresult error, const char **text))                                       \
     X(cuGetProcAddress_v2,                                                                         \
       (const char *name, void **address, int version, uint64_t flags, int *status))                \
+    X(cuGetExportTable, (const void **table, const CUuuid *id))                                    \
     X(cuDeviceGet, (CUdevice * device, int ordinal))                                               \
     X(cuDeviceGetCount, (int *count))                                                              \
     X(cuDeviceGetName, (char *name, int size, CUdevice device))                                    \

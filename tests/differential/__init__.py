@@ -1,0 +1,1 @@
+"""Random programs, run on the host and, compiled at each level, on the device."""

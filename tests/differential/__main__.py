@@ -1,0 +1,98 @@
+"""Compares random programs between the host and the device. See docs/testing.md."""
+
+import argparse
+import functools
+import os
+import signal
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from differential import check, csmith_cases, generated_cases
+from differential.case import Case
+
+SOURCES = {"generated": generated_cases.cases, "csmith": csmith_cases.cases}
+CHUNKS = {"generated": 250, "csmith": csmith_cases.BATCH}  # seeds for one process
+EXPLAINED = 10  # failures; any further ones are only listed
+
+
+@dataclass(frozen=True)
+class Failure:
+    seed: int
+    case: Case
+    options: list[str]
+    what: str
+
+
+def run_chunk(kind: str, seeds: range) -> tuple[int, list[Failure]]:
+    """How many programs there were, and how they failed."""
+    cases = list(SOURCES[kind](seeds))
+
+    def run_all(is_isolated: bool) -> list[Failure]:
+        fault = check.isolated_fault if is_isolated else check.fault
+        return [
+            Failure(seed, case, options, what)
+            for seed, case in cases
+            for options in check.configurations(seed)
+            if (what := fault(case, options))
+        ]
+
+    failures = check.isolated(lambda: run_all(is_isolated=False))
+    if isinstance(failures, signal.Signals):
+        failures = run_all(is_isolated=True)
+    return len({seed for seed, _ in cases}), failures
+
+
+def save(kind: str, failure: Failure, folder: Path) -> None:
+    """Writes a generated module once it is reduced, and a Csmith module with its source."""
+    folder.mkdir(parents=True, exist_ok=True)
+    case = failure.case
+    if kind == "csmith":
+        csmith_cases.source(failure.seed, folder)
+    else:
+        case = generated_cases.reduce(
+            failure.seed, lambda smaller: bool(check.isolated_fault(smaller, failure.options))
+        )
+    (folder / case.name).write_bytes(case.module)
+    print(f"  saved as {folder / case.name}, threads: {case.threads}")
+    print(f"  there, {check.isolated_fault(case, failure.options)}")
+    print(f"  and it passes without: {', '.join(check.suspects(case, failure.options)) or 'no pass'}")
+
+
+def report(kind: str, failure: Failure, is_explained: bool, folder: Path | None) -> None:
+    print(f"{failure.case.name} with {' '.join(failure.options)}: {failure.what}")
+    if folder:
+        save(kind, failure, folder)
+    elif is_explained:
+        suspects = check.suspects(failure.case, failure.options)
+        print(f"  it passes without: {', '.join(suspects) or 'no pass'}")
+        print(f"  PYTHONPATH=tests python3 -m differential {kind} {failure.seed} --save DIR")
+    sys.stdout.flush()
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python3 -m differential", description=__doc__)
+    parser.add_argument("kind", choices=SOURCES)
+    parser.add_argument("first", type=int, help="the first seed")
+    parser.add_argument("count", type=int, nargs="?", default=1, help="how many seeds")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="processes at a time")
+    parser.add_argument("--save", type=Path, metavar="DIR", help="reduce and keep what fails")
+    arguments = parser.parse_args()
+    kind, end = arguments.kind, arguments.first + arguments.count
+    step = CHUNKS[kind]
+    starts = range(arguments.first // step * step, end, step)
+    chunks = [range(max(start, arguments.first), min(start + step, end)) for start in starts]
+    programs = failed = 0
+    with ProcessPoolExecutor(arguments.jobs) as pool:
+        for count, failures in pool.map(functools.partial(run_chunk, kind), chunks):
+            programs += count
+            for failure in failures:
+                failed += 1
+                report(kind, failure, failed <= EXPLAINED, arguments.save)
+    print(f"{kind}: {programs} programs, {failed} failures")
+    return failed > 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -46,6 +46,18 @@ static Value fold_truncation(const Fold *fold) {
     return wide->type == TYPE_I64 ? narrow_operation(fold) : 0;
 }
 
+/* Whether a value is the sign extension of its own narrow part.
+ * NOLINTNEXTLINE(misc-no-recursion): bounded by `depth` */
+static bool repeats_sign(const Body *body, Value value, Type narrow, unsigned depth) {
+    const Instruction *instruction = instruction_at(body, value);
+    const Value *sources = instruction->operands + (instruction->opcode == OP_SELECT);
+    if (instruction->opcode != OP_SELECT && instruction->opcode != OP_SMIN &&
+        instruction->opcode != OP_SMAX)
+        return fits_in(body, value, narrow, true);
+    return depth && repeats_sign(body, sources[0], narrow, depth - 1) &&
+           repeats_sign(body, sources[1], narrow, depth - 1);
+}
+
 /* Extends a byte or a 16-bit integer that was cut from a wider one straight out of that, since the
  * GPU computes in 32 bits. */
 static Value extend_field(const Fold *fold, bool is_signed) {
@@ -85,6 +97,9 @@ static Value fold_extension(const Fold *fold) {
     if (!is_signed && narrow->opcode == OP_TRUNCATE &&
         upper_bound(built(builder, narrow->operands[0])) <= type_mask(narrow->type))
         return build_resize(builder, fold->type, narrow->operands[0], false);
+    if (is_signed && narrow->opcode == OP_TRUNCATE &&
+        repeats_sign(&builder->body, narrow->operands[0], narrow->type, 3))
+        return build_resize(builder, fold->type, narrow->operands[0], true);
     bool is_field = narrow->type == TYPE_I8 || narrow->type == TYPE_I16;
     return is_field && fold->type >= TYPE_I32 ? extend_field(fold, is_signed) : 0;
 }

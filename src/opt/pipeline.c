@@ -112,35 +112,34 @@ static bool run(Work *work, PassId id) {
     return changed;
 }
 
-/* Promoting one slot can free another whose address it held, or settle a branch. */
-static void remove_slots(Work *work) {
+/* Repeats the passes that remove slots and branches. Promoting one slot can free another whose
+ * address it held, or settle a branch. */
+static void tidy(Work *work) {
     for (unsigned round = 0; round < ROUND_LIMIT; round++) {
         bool changed = run(work, READ_ONLY_COPIES);
         changed |= run(work, PROMOTE);
         if (changed && work->body->slots.count)
             continue;
-        changed = run(work, SIMPLIFY);
-        if (!changed && work->body->slots.count)
-            changed = run(work, IF_CONVERT) || run(work, SPLIT_SELECTS);
-        if (!changed)
+        if (!run(work, SIMPLIFY) && !(work->body->slots.count && run(work, IF_CONVERT)) &&
+            !run(work, SPLIT_SELECTS))
             return;
     }
 }
 
 static void simplify_callee(Work *work) {
     run(work, INLINE_SMALL);
-    remove_slots(work);
+    tidy(work);
     run(work, IF_CONVERT);
 }
 
 static void flatten(Work *work) {
     run(work, INLINE);
-    remove_slots(work);
+    tidy(work);
     /* With slots gone, calls through pointers may have become direct. */
     for (unsigned round = 0; round < ROUND_LIMIT && run(work, INLINE); round++)
-        remove_slots(work);
+        tidy(work);
     for (unsigned round = 0; round < ROUND_LIMIT && run(work, UNROLL); round++)
-        remove_slots(work);
+        tidy(work);
 }
 
 static void optimize_memory(Work *work) {
@@ -159,12 +158,11 @@ static void optimize_for_machine(Work *work) {
     if (run(work, IF_CONVERT))
         run(work, IF_CONVERT);
     run(work, WIDEN);
-    /* A test that the loop does not change is gone once it is rotated, and another takes its place.
-     */
+    /* Rotating removes a test that the loop does not change, and another takes its place. */
     for (unsigned round = 0; round < 2 && run(work, ROTATE); round++)
         run(work, SIMPLIFY);
     for (unsigned round = 0; round < ROUND_LIMIT && run(work, DEAD_LOOPS); round++)
-        run(work, SIMPLIFY);
+        tidy(work);
     optimize_memory(work);
     run(work, HOIST);
     run(work, ACCUMULATE);

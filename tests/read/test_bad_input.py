@@ -1,9 +1,9 @@
 """Faulty input gets a message with its place and its cause, from verifying and from compiling."""
 
 import pytest
-from forms import INPUTS, TARGET, bitcode, errors
 
 from harness import compiler
+from read.forms import INPUTS, TARGET, bitcode, errors
 
 DEEP = 100_000
 

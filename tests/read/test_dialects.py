@@ -4,10 +4,10 @@ import random
 import struct
 
 import pytest
-from forms import INPUTS, TARGET, bitcode, convert
 
 from harness import compiler, device, tools
 from harness.expressions import assert_stores, modules
+from read.forms import INPUTS, TARGET, bitcode, convert
 
 TYPED = (INPUTS / "typed.ll").read_text()
 OPAQUE = (INPUTS / "opaque.ll").read_text()

@@ -1,11 +1,11 @@
 """Which definition prevails, and what lazy modules give."""
 
 import pytest
-from forms import INPUTS, bitcode, errors
 
-from harness import compiler
+from harness import compiler, device
 from harness.compiler import Module
 from harness.expressions import assert_stores, results
+from read.forms import INPUTS, bitcode, errors
 
 CALL = "%value = call i32 @f()" + results("i32", "%value")
 DECLARATION = "declare i32 @f()"
@@ -60,7 +60,9 @@ def test_the_largest_common_variable_prevails():
         "@pool = common addrspace(1) global [4 x i8] zeroinitializer, align 16",
         "@pool = common addrspace(1) global [40 x i8] zeroinitializer, align 1",
     )
-    assert ".align 16 .b8 pool[40]" in ptx
+    assert ".align 16 " in ptx
+    with device.Module(ptx) as module:
+        assert module.variable("pool").bytes() == bytes(40)
 
 
 def test_used_lists_of_all_modules_count():

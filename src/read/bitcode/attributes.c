@@ -47,17 +47,15 @@ static AttributeTables *index_tables(Decoder *decoder) {
     decoder->attributes = tables;
     Cursor cursor = stream_enter(&decoder->stream, decoder->attribute_group_block, arena);
     tables->group_block = cursor.block;
-    cursor.wanted = 1;
-    while (stream_next_record(&cursor)) {
-        uint64_t number = operand_at(decoder, &cursor.record, 0);
-        ARRAY_PUSH(arena, &tables->groups, (Entry){cursor.record.bit, NULL});
-        *integer_map_slot(arena, &tables->group_numbers, number) = tables->groups.count;
+    Glimpse record;
+    while (stream_skim_record(&cursor, &record)) {
+        ARRAY_PUSH(arena, &tables->groups, (Entry){record.bit, NULL});
+        *integer_map_slot(arena, &tables->group_numbers, record.operand) = tables->groups.count;
     }
     cursor = stream_enter(&decoder->stream, decoder->attribute_list_block, arena);
     tables->list_block = cursor.block;
-    cursor.wanted = 0;
-    while (stream_next_record(&cursor))
-        ARRAY_PUSH(arena, &tables->lists, (Entry){cursor.record.bit, NULL});
+    while (stream_skim_record(&cursor, &record))
+        ARRAY_PUSH(arena, &tables->lists, (Entry){record.bit, NULL});
     return tables;
 }
 

@@ -321,23 +321,23 @@ TypedValue constant_numbered(Decoder *decoder, const Record *user, uint64_t numb
 void index_constants(Decoder *decoder, Extent extent, Arena *arena) {
     Reader *reader = &decoder->reader;
     Cursor cursor = stream_enter(&decoder->stream, extent, arena);
-    const Record *record = &cursor.record;
-    cursor.wanted = 1;
+
     TypeReference type = LLVM_I32;
     LlvmType known = LLVM_NO_TYPE; /* `type`, if that has been made already */
-    while (stream_next_record(&cursor)) {
-        if (record->code == CONSTANT_SET_TYPE) {
-            type = type_reference(decoder, record, operand_at(decoder, record, 0));
+    for (Glimpse record; stream_skim_record(&cursor, &record);) {
+        if (record.code == CONSTANT_SET_TYPE) {
+            type = type_reference(decoder, &(Record){.bit = record.bit}, record.operand);
             known = written_type(decoder, type)->type;
-        } else if (record->code == CONSTANT_INTEGER && known >= LLVM_I1 && known <= LLVM_I64) {
+        } else if (record.code == CONSTANT_INTEGER && known >= LLVM_I1 && known <= LLVM_I64) {
             /* It would cost more to come back for it. */
-            LlvmValue value = decode_integer(decoder, record, known);
+            uint64_t word = decode_signed(record.operand);
+            LlvmValue value = constant_integer(reader->context, known, &word, 1);
             ARRAY_PUSH(reader->arena, &decoder->values, (TypedValue){value, known});
         } else {
             ARRAY_PUSH(reader->arena, &decoder->values,
                        (TypedValue){decoder->deferred.count, LLVM_NO_TYPE});
             ARRAY_PUSH(reader->arena, &decoder->deferred,
-                       (DeferredConstant){.block = cursor.block, .bit = record->bit, .type = type});
+                       (DeferredConstant){.block = cursor.block, .bit = record.bit, .type = type});
         }
     }
 }

@@ -158,7 +158,7 @@ static inline LlvmType type_at(Decoder *decoder, const Record *record, uint64_t 
 /* The name that a record's first two operands place in the string table. */
 String table_name(Decoder *decoder, const Record *record);
 
-void index_table_name(Decoder *decoder, const Record *record, uint32_t index);
+void index_table_name(Decoder *decoder, uint64_t bit, uint32_t index);
 void index_symbols(Decoder *decoder, Extent extent);
 String decode_name(Decoder *decoder, uint32_t index);
 uint32_t find_decoded_global(Reader *reader, String name);

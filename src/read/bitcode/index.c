@@ -18,21 +18,21 @@ bool is_bitcode(String contents) {
 
 /* ---- The module's records ---- */
 
-static void index_global(Indexer *indexer, const Record *record) {
+/* The glimpse is of the operand that tells whether a function is a declaration. */
+static void index_global(Indexer *indexer, const Glimpse *record) {
     Decoder *decoder = indexer->decoder;
     Reader *reader = &decoder->reader;
     uint32_t index = decoder->globals.count;
     if (index != decoder->values.count)
-        record_fault(decoder, record, "a global comes after the constants");
+        stream_fault(&decoder->stream, record->bit, "a global comes after the constants");
     GlobalRecord global = {.bit = record->bit};
-    if (record->code == MODULE_FUNCTION &&
-        !operand_at(decoder, record, decoder->name_fields + FUNCTION_IS_DECLARATION))
+    if (record->code == MODULE_FUNCTION && !record->operand)
         global.body = ++indexer->definition_count;
     ARRAY_PUSH(reader->arena, &decoder->globals, global);
     ARRAY_PUSH(reader->arena, &decoder->values, (TypedValue){index, LLVM_NO_TYPE});
     ARRAY_PUSH(reader->arena, &reader->globals, (GlobalEntry){.name = STRING("")});
     if (decoder->name_fields)
-        index_table_name(decoder, record, index);
+        index_table_name(decoder, record->bit, index);
 }
 
 static void index_comdat(Decoder *decoder, const Record *record) {
@@ -77,26 +77,30 @@ static void index_property(Decoder *decoder, const Record *record) {
     }
 }
 
-/* `head` has only the first few of the record's operands. */
-static void index_record(Indexer *indexer, const Record *head) {
+static void index_version(Decoder *decoder, const Record *record) {
+    uint64_t version = operand_at(decoder, record, 0);
+    if (version < 1 || version > 2 || decoder->globals.count)
+        READER_FAULT(&decoder->reader, record_position(decoder, record),
+                     "version %llu of the bitcode format is not supported",
+                     (unsigned long long)version);
+    decoder->name_fields = version == 2 ? 2 : 0;
+}
+
+static void index_record(Indexer *indexer, const Glimpse *glimpse) {
     Decoder *decoder = indexer->decoder;
-    if (head->code == MODULE_VARIABLE || head->code == MODULE_FUNCTION ||
-        head->code == MODULE_ALIAS || head->code == MODULE_INDIRECT_FUNCTION) {
-        index_global(indexer, head);
-    } else if (head->code == MODULE_VERSION) {
-        uint64_t version = operand_at(decoder, head, 0);
-        if (version < 1 || version > 2 || decoder->globals.count)
-            READER_FAULT(&decoder->reader, record_position(decoder, head),
-                         "version %llu of the bitcode format is not supported",
-                         (unsigned long long)version);
-        decoder->name_fields = version == 2 ? 2 : 0;
-    } else {
-        Record record = stream_record_at(&decoder->stream, decoder->module, head->bit);
-        if (record.code == MODULE_COMDAT)
-            index_comdat(decoder, &record);
-        else
-            index_property(decoder, &record);
+    if (glimpse->code == MODULE_VARIABLE || glimpse->code == MODULE_FUNCTION ||
+        glimpse->code == MODULE_ALIAS || glimpse->code == MODULE_INDIRECT_FUNCTION) {
+        index_global(indexer, glimpse);
+        return;
     }
+    Record record = stream_record_at(&decoder->stream, decoder->module, glimpse->bit);
+    if (record.code == MODULE_VERSION)
+        index_version(decoder, &record);
+    else if (record.code == MODULE_COMDAT)
+        index_comdat(decoder, &record);
+    else
+        index_property(decoder, &record);
+    stream_release(&decoder->stream, &record);
 }
 
 static void index_block(Indexer *indexer, Extent extent) {
@@ -153,10 +157,10 @@ static void index_module(Decoder *decoder, Extent extent) {
     Cursor cursor = stream_enter(&decoder->stream, extent, reader->arena);
     decoder->module = cursor.block;
     for (EntryKind kind = ENTRY_BLOCK; kind != ENTRY_END;) {
-        cursor.wanted = decoder->name_fields + FUNCTION_IS_DECLARATION + 1;
-        kind = stream_next(&cursor);
+        Glimpse record;
+        kind = stream_skim(&cursor, decoder->name_fields + FUNCTION_IS_DECLARATION, &record);
         if (kind == ENTRY_RECORD)
-            index_record(&indexer, &cursor.record);
+            index_record(&indexer, &record);
         else if (kind == ENTRY_BLOCK)
             index_block(&indexer, cursor.child);
     }

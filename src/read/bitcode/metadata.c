@@ -84,24 +84,25 @@ static void index_block(Decoder *decoder, Extent extent, NamedTuples *named) {
     Cursor cursor = stream_enter(stream, extent, reader->arena);
     uint64_t scope = (uint64_t)decoder->scopes.count << SCOPE_SHIFT;
     ARRAY_PUSH(reader->arena, &decoder->scopes, (MetadataScope){.block = cursor.block});
-    cursor.wanted = 0;
+
     String name = STRING("");
-    while (stream_next_record(&cursor)) {
-        uint32_t code = cursor.record.code;
+    for (Glimpse glimpse; stream_skim_record(&cursor, &glimpse);) {
+        uint32_t code = glimpse.code;
         if (code == METADATA_STRINGS || code == METADATA_NAME ||
             code == METADATA_GLOBAL_ATTACHMENTS) {
-            Record record = stream_record_at(stream, cursor.block, cursor.record.bit);
+            Record record = stream_record_at(stream, cursor.block, glimpse.bit);
             if (code == METADATA_STRINGS)
                 index_strings(decoder, &record);
             else if (code == METADATA_NAME)
                 name = record_string(stream, &record, 0);
             else
                 index_global_attachments(decoder, &record);
+            stream_release(stream, &record);
         } else if (code == METADATA_NAMED_TUPLE) {
-            ARRAY_PUSH(reader->arena, named, (NamedTuple){name, scope | cursor.record.bit});
+            ARRAY_PUSH(reader->arena, named, (NamedTuple){name, scope | glimpse.bit});
         } else if (code != METADATA_KIND && code != METADATA_INDEX_OFFSET &&
                    code != METADATA_INDEX) {
-            reader_defer_node(reader, scope | cursor.record.bit);
+            reader_defer_node(reader, scope | glimpse.bit);
         }
     }
 }

@@ -20,15 +20,17 @@ static void name_global(Decoder *decoder, uint64_t bit, uint32_t index, String n
         stream_fault(&decoder->stream, bit, "two globals have the same name");
 }
 
-void index_table_name(Decoder *decoder, const Record *record, uint32_t index) {
-    name_global(decoder, record->bit, index, table_name(decoder, record));
+void index_table_name(Decoder *decoder, uint64_t bit, uint32_t index) {
+    Record record = stream_record_at(&decoder->stream, decoder->module, bit);
+    name_global(decoder, bit, index, table_name(decoder, &record));
+    stream_release(&decoder->stream, &record);
 }
 
 /* ---- Symbols ---- */
 
 /* The global's number comes first, and for a function, where its body is. */
-static uint32_t first_character(const Record *symbol) {
-    return symbol->code == SYMBOL_VALUE ? 1 : 2;
+static uint32_t first_character(uint32_t code) {
+    return code == SYMBOL_VALUE ? 1 : 2;
 }
 
 static uint32_t *list_for_length(Decoder *decoder, uint32_t length) {
@@ -39,18 +41,16 @@ void index_symbols(Decoder *decoder, Extent extent) {
     if (decoder->symbol_block)
         stream_fault(&decoder->stream, extent.start, "there are two tables of symbols");
     Cursor cursor = stream_enter(&decoder->stream, extent, decoder->reader.arena);
-    const Record *symbol = &cursor.record;
     decoder->symbol_block = cursor.block;
-    cursor.wanted = 1;
-    while (stream_next_record(&cursor)) {
-        if (symbol->code != SYMBOL_VALUE && symbol->code != SYMBOL_FUNCTION)
+    for (Glimpse symbol; stream_skim_record(&cursor, &symbol);) {
+        if (symbol.code != SYMBOL_VALUE && symbol.code != SYMBOL_FUNCTION)
             continue;
-        uint64_t index = operand_at(decoder, symbol, 0);
+        uint64_t index = symbol.operand;
         if (index >= decoder->globals.count || decoder->globals.items[index].symbol)
-            record_fault(decoder, symbol, "a name is for a global that is missing or has one");
-        uint32_t *list =
-            list_for_length(decoder, symbol->count + symbol->skipped - first_character(symbol));
-        decoder->globals.items[index].symbol = symbol->bit;
+            stream_fault(&decoder->stream, symbol.bit,
+                         "a name is for a global that is missing or has one");
+        uint32_t *list = list_for_length(decoder, symbol.count - first_character(symbol.code));
+        decoder->globals.items[index].symbol = symbol.bit;
         decoder->globals.items[index].next_symbol = *list;
         *list = (uint32_t)index + 1;
     }
@@ -62,7 +62,7 @@ String decode_name(Decoder *decoder, uint32_t index) {
         Record symbol = stream_record_at(&decoder->stream, decoder->symbol_block, global->symbol);
         global->symbol = 0;
         name_global(decoder, symbol.bit, index,
-                    record_string(&decoder->stream, &symbol, first_character(&symbol)));
+                    record_string(&decoder->stream, &symbol, first_character(symbol.code)));
         stream_release(&decoder->stream, &symbol);
     }
     return decoder->reader.globals.items[index].name;

@@ -9,7 +9,8 @@ enum { ABBREVIATION_LIMIT = 512, FIELD_LIMIT = 128 };
 typedef enum Encoding { LITERAL, FIXED, VARIABLE, ARRAY_OF_NEXT, CHAR6, BLOB } Encoding;
 
 typedef struct Field {
-    uint64_t value; /* a literal's, or the width */
+    uint64_t value;    /* a literal's, or the width */
+    uint64_t top_bits; /* of each chunk in a word, if it is VARIABLE */
     Encoding encoding;
 } Field;
 
@@ -88,6 +89,14 @@ static ALWAYS_INLINE uint64_t read_field(Bits *bits, Field field) {
     return field.encoding == LITERAL ? field.value : (uint8_t)CHAR6_ALPHABET[read_fixed(bits, 6)];
 }
 
+static ALWAYS_INLINE void skip_field(Bits *bits, const Field *field) {
+    uint64_t last_chunks = ~peek(bits) & field->top_bits;
+    if (last_chunks)
+        bits->bit += trailing_zeros(last_chunks) + 1;
+    else
+        read_field(bits, *field);
+}
+
 /* Skips numbers in chunks of six bits, nine chunks at a time. */
 static ALWAYS_INLINE void skip_plain_numbers(Bits *bits, uint64_t count) {
     const uint64_t lowest_bits = 0x1041041041041U; /* of each chunk */
@@ -125,14 +134,18 @@ static ALWAYS_INLINE uint64_t read_count(Bits *bits, const BitBlock *block, uint
 
 static Field read_field_definition(Bits *bits) {
     if (read_fixed(bits, 1))
-        return (Field){read_variable(bits, 8), LITERAL};
-    Field field = {6, (Encoding)read_fixed(bits, 3)};
+        return (Field){.value = read_variable(bits, 8), .encoding = LITERAL};
+    Field field = {.value = 6, .encoding = (Encoding)read_fixed(bits, 3)};
     if (field.encoding == FIXED || field.encoding == VARIABLE)
         field.value = read_variable(bits, 5);
     if (field.encoding == LITERAL || field.encoding > BLOB || field.value > 32 ||
         (field.encoding == VARIABLE && field.value == 1))
         stream_fault(bits->stream, bits->bit, "an abbreviation has an invalid field");
-    return field.value ? field : (Field){0, LITERAL};
+    if (field.value == 0)
+        return (Field){.encoding = LITERAL};
+    for (uint64_t end = field.value; field.encoding == VARIABLE && end <= 57; end += field.value)
+        field.top_bits |= (uint64_t)1 << (end - 1);
+    return field;
 }
 
 static void define_abbreviation(Cursor *cursor, Abbreviations *list) {
@@ -174,50 +187,53 @@ static ALWAYS_INLINE uint64_t *push_operands(Stream *stream, uint64_t count) {
 static ALWAYS_INLINE void read_plain_record(Cursor *cursor, Bits *bits) {
     cursor->record.code = (uint32_t)read_variable(bits, 6);
     uint64_t count = read_count(bits, cursor->block, 6);
-    uint32_t kept = min_u32((uint32_t)count, cursor->wanted);
-    cursor->record.skipped = (uint32_t)count - kept;
-    uint64_t *operands = push_operands(cursor->stream, kept);
-    for (uint32_t i = 0; i < kept; i++)
+    uint64_t *operands = push_operands(cursor->stream, count);
+    for (uint64_t i = 0; i < count; i++)
         operands[i] = read_variable(bits, 6);
-    skip_plain_numbers(bits, count - kept);
 }
 
-static ALWAYS_INLINE void read_array(Cursor *cursor, Bits *bits, Field element) {
-    uint32_t count = (uint32_t)read_count(bits, cursor->block, element.value);
-    uint32_t kept = min_u32(count, cursor->wanted);
-    cursor->record.skipped = count - kept;
-    uint64_t *operands = push_operands(cursor->stream, kept);
-    for (uint32_t i = 0; i < kept; i++)
-        operands[i] = read_field(bits, element);
-    if (element.encoding != VARIABLE)
-        bits->bit += (count - kept) * element.value;
-    else
-        for (uint32_t i = kept; i < count && bits->bit <= cursor->block->extent.end; i++)
-            read_variable(bits, (unsigned)element.value);
+static ALWAYS_INLINE const Abbreviation *abbreviation_numbered(const Cursor *cursor,
+                                                               uint64_t number) {
+    const Abbreviations *known = &cursor->block->abbreviations;
+    if (UNLIKELY(number - FIRST_ABBREVIATION >= known->count))
+        stream_fault(cursor->stream, cursor->bit, "a record has an unknown abbreviation");
+    return known->items[number - FIRST_ABBREVIATION];
+}
+
+static ALWAYS_INLINE String read_blob(const Cursor *cursor, Bits *bits) {
+    uint64_t length = read_count(bits, cursor->block, 8);
+    uint64_t start = align_up(bits->bit, 32);
+    bits->bit = align_up(start + 8 * length, 32);
+    if (bits->bit > cursor->block->extent.end)
+        return (String){0};
+    return (String){(const char *)bits->data + start / 8, (uint32_t)length};
 }
 
 static ALWAYS_INLINE void read_abbreviated_record(Cursor *cursor, Bits *bits, uint64_t number) {
-    const Abbreviations *known = &cursor->block->abbreviations;
-    if (UNLIKELY(number - FIRST_ABBREVIATION >= known->count))
-        stream_fault(bits->stream, bits->bit, "a record has an unknown abbreviation");
-    const Abbreviation *abbreviation = known->items[number - FIRST_ABBREVIATION];
+    const Abbreviation *abbreviation = abbreviation_numbered(cursor, number);
     uint32_t count = abbreviation->scalar_count;
     cursor->record.code = (uint32_t)read_field(bits, abbreviation->fields[0]);
     uint64_t *operands = push_operands(cursor->stream, count - 1);
     for (uint32_t i = 1; i < count; i++)
         operands[i - 1] = read_field(bits, abbreviation->fields[i]);
     if (abbreviation->tail == ARRAY_OF_NEXT) {
-        read_array(cursor, bits, abbreviation->fields[count + 1]);
+        Field element = abbreviation->fields[count + 1];
+        uint64_t length = read_count(bits, cursor->block, element.value);
+        operands = push_operands(cursor->stream, length);
+        for (uint64_t i = 0; i < length; i++)
+            operands[i] = read_field(bits, element);
     } else if (abbreviation->tail == BLOB) {
-        uint64_t length = read_count(bits, cursor->block, 8);
-        uint64_t start = align_up(bits->bit, 32);
-        bits->bit = align_up(start + 8 * length, 32);
-        if (bits->bit <= cursor->block->extent.end)
-            cursor->record.blob = (String){(const char *)bits->data + start / 8, (uint32_t)length};
+        cursor->record.blob = read_blob(cursor, bits);
     }
 }
 
-static void read_block_header(Cursor *cursor) {
+static ALWAYS_INLINE void end_record(Cursor *cursor, const Bits *bits) {
+    if (UNLIKELY(bits->bit > cursor->block->extent.end))
+        stream_fault(cursor->stream, cursor->bit, "a record runs past the end of its block");
+    cursor->bit = bits->bit;
+}
+
+static EntryKind read_block_header(Cursor *cursor) {
     Bits bits = bits_at(cursor->stream, cursor->bit);
     uint64_t id = read_variable(&bits, 8);
     uint64_t width = read_variable(&bits, 4);
@@ -232,6 +248,7 @@ static void read_block_header(Cursor *cursor) {
                          : "a block runs past the end of the block that holds it");
     cursor->child = (Extent){bits.bit, bits.bit + length, (uint32_t)id, (uint32_t)width};
     cursor->bit = cursor->child.end;
+    return ENTRY_BLOCK;
 }
 
 /* Abbreviations that are defined on the way go to `list`. */
@@ -250,21 +267,88 @@ static EntryKind read_entry(Cursor *cursor, Abbreviations *list) {
                 read_plain_record(cursor, &bits);
             else
                 read_abbreviated_record(cursor, &bits, number);
-            if (UNLIKELY(bits.bit > extent->end))
-                stream_fault(stream, cursor->bit, "a record runs past the end of its block");
             cursor->record.operands = stream->operands.items + cursor->base;
             cursor->record.count = stream->operands.count - cursor->base;
-            cursor->bit = bits.bit;
+            end_record(cursor, &bits);
             return ENTRY_RECORD;
         }
         cursor->bit = bits.bit;
-        if (number == END_BLOCK)
-            return ENTRY_END;
-        if (number == ENTER_BLOCK) {
-            read_block_header(cursor);
-            return ENTRY_BLOCK;
-        }
+        if (number != DEFINE_ABBREVIATION)
+            return number == END_BLOCK ? ENTRY_END : read_block_header(cursor);
         define_abbreviation(cursor, list);
+    }
+}
+
+/* ---- Skimming ---- */
+
+static ALWAYS_INLINE void skim_plain_record(const Cursor *cursor, Bits *bits, uint32_t index,
+                                            Glimpse *glimpse) {
+    glimpse->code = (uint32_t)read_variable(bits, 6);
+    uint64_t count = read_count(bits, cursor->block, 6);
+    glimpse->count = (uint32_t)count;
+    if (index < count) {
+        skip_plain_numbers(bits, index);
+        glimpse->operand = read_variable(bits, 6);
+        count -= index + 1;
+    }
+    skip_plain_numbers(bits, count);
+}
+
+static ALWAYS_INLINE void skip_elements(Bits *bits, const Field *element, uint64_t count) {
+    if (element->encoding != VARIABLE)
+        bits->bit += count * element->value;
+    else
+        while (count-- > 0)
+            skip_field(bits, element);
+}
+
+static ALWAYS_INLINE void skim_abbreviated_record(const Cursor *cursor, Bits *bits, uint64_t number,
+                                                  uint32_t index, Glimpse *glimpse) {
+    const Abbreviation *abbreviation = abbreviation_numbered(cursor, number);
+    const Field *fields = abbreviation->fields + 1;
+    uint32_t count = abbreviation->scalar_count - 1;
+    glimpse->code = (uint32_t)read_field(bits, abbreviation->fields[0]);
+    glimpse->count = count;
+    for (uint32_t i = 0; i < count; i++) {
+        if (i == index)
+            glimpse->operand = read_field(bits, fields[i]);
+        else
+            skip_field(bits, &fields[i]);
+    }
+    if (abbreviation->tail == ARRAY_OF_NEXT) {
+        const Field *element = &fields[count + 1];
+        uint64_t length = read_count(bits, cursor->block, element->value);
+        glimpse->count += (uint32_t)length;
+        if (index >= count && index - count < length) {
+            skip_elements(bits, element, index - count);
+            glimpse->operand = read_field(bits, *element);
+            length -= index - count + 1;
+        }
+        skip_elements(bits, element, length);
+    } else if (abbreviation->tail == BLOB) {
+        read_blob(cursor, bits);
+    }
+}
+
+EntryKind stream_skim(Cursor *cursor, uint32_t index, Glimpse *glimpse) {
+    for (;;) {
+        if (UNLIKELY(cursor->bit >= cursor->block->extent.end))
+            return ENTRY_END;
+        Bits bits = bits_at(cursor->stream, cursor->bit);
+        uint64_t number = read_fixed(&bits, cursor->block->extent.width);
+        if (number >= PLAIN_RECORD) {
+            *glimpse = (Glimpse){.bit = cursor->bit};
+            if (number == PLAIN_RECORD)
+                skim_plain_record(cursor, &bits, index, glimpse);
+            else
+                skim_abbreviated_record(cursor, &bits, number, index, glimpse);
+            end_record(cursor, &bits);
+            return ENTRY_RECORD;
+        }
+        cursor->bit = bits.bit;
+        if (number != DEFINE_ABBREVIATION)
+            return number == END_BLOCK ? ENTRY_END : read_block_header(cursor);
+        define_abbreviation(cursor, &cursor->block->abbreviations);
     }
 }
 
@@ -282,7 +366,7 @@ Cursor stream_enter(Stream *stream, Extent extent, Arena *arena) {
                     .block = block,
                     .arena = arena,
                     .bit = extent.start,
-                    .wanted = UINT32_MAX,
+
                     .base = stream->operands.count};
 }
 
@@ -303,7 +387,7 @@ Record stream_record_at(Stream *stream, const BitBlock *block, uint64_t bit) {
     Cursor cursor = {.stream = stream,
                      .block = &copy,
                      .bit = bit,
-                     .wanted = UINT32_MAX,
+
                      .base = stream->operands.count};
     read_entry(&cursor, NULL);
     return cursor.record;

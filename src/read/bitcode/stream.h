@@ -37,17 +37,23 @@ typedef struct Record {
     uint32_t count;
     const uint64_t *operands;
     String blob;
-    uint64_t bit;     /* where it starts */
-    uint32_t base;    /* of its operands on the stream's stack */
-    uint32_t skipped; /* the operands past `count` that the cursor did not want */
+    uint64_t bit;  /* where it starts */
+    uint32_t base; /* of its operands on the stream's stack */
 } Record;
+
+/* What skimming tells of a record. */
+typedef struct Glimpse {
+    uint32_t code;
+    uint32_t count;
+    uint64_t operand; /* the one that was asked for; zero if the record lacks it */
+    uint64_t bit;
+} Glimpse;
 
 typedef struct Cursor {
     Stream *stream;
     BitBlock *block;
     Arena *arena; /* for the block and its abbreviations */
     uint64_t bit;
-    uint32_t wanted; /* operands past this many may be skipped, and left out of the count */
     uint32_t base;
     Record record; /* the last record, good until the cursor moves */
     Extent child;  /* the last block that was passed */
@@ -70,6 +76,18 @@ EntryKind stream_next(Cursor *cursor);
 
 /* Moves past the next record, and any blocks before it; false at the end. */
 bool stream_next_record(Cursor *cursor);
+
+/* Like stream_next, for indexing: of a record it decodes only the operand at `index`. */
+EntryKind stream_skim(Cursor *cursor, uint32_t index, Glimpse *glimpse);
+
+/* Skims the next record for its first operand; false at the end. */
+static inline bool stream_skim_record(Cursor *cursor, Glimpse *glimpse) {
+    EntryKind kind;
+    do
+        kind = stream_skim(cursor, 0, glimpse);
+    while (kind == ENTRY_BLOCK);
+    return kind == ENTRY_RECORD;
+}
 
 /* Reads again a record that a cursor has passed. Records are released in reverse order. */
 Record stream_record_at(Stream *stream, const BitBlock *block, uint64_t bit);

@@ -209,7 +209,7 @@ static LlvmValue parse_expression(Parser *parser, Word word) {
 
 /* ---- Any constant ---- */
 
-static LlvmValue check_type(Parser *parser, const char *start, LlvmValue value, LlvmType type) {
+LlvmValue check_constant_type(Parser *parser, const char *start, LlvmValue value, LlvmType type) {
     Reader *reader = &parser->reader;
     LlvmType actual = llvm_constant(reader->context, value)->type;
     if (actual != type && type != LLVM_NO_TYPE)
@@ -239,7 +239,7 @@ static LlvmValue parse_word_constant(Parser *parser, LlvmType type) {
         advance_to(parser, word.end);
         return constant_filler(reader, word.value, type, position_at(parser, start));
     case WORD_OPCODE:
-        return check_type(parser, start, parse_expression(parser, word), type);
+        return check_constant_type(parser, start, parse_expression(parser, word), type);
     case WORD_UNSUPPORTED_CONSTANT:
         FAULT_AT(parser, start, "'%.*s' is not supported on GPUs", (int)(word.end - start), start);
     }
@@ -257,7 +257,7 @@ LlvmValue parse_constant(Parser *parser, LlvmType type) {
     if (is_at_number(parser))
         return parse_number(parser, type);
     if (*start == '@')
-        return check_type(parser, start, parse_global_reference(parser)->address, type);
+        return check_constant_type(parser, start, parse_global_reference(parser)->address, type);
     if (*start == '[' || *start == '{' || *start == '<')
         return parse_aggregate(parser, type);
     return parse_word_constant(parser, type);

@@ -325,9 +325,10 @@ static LlvmGlobal *parse_callee_name(Parser *parser) {
 static LlvmGlobal *push_callee(Parser *parser, LlvmType pointer) {
     Reader *reader = &parser->reader;
     if (*parser->at == '@') {
+        const char *start = parser->at;
         LlvmGlobal *callee = parse_callee_name(parser);
-        reader_push_operand(reader, callee->address,
-                            llvm_constant(reader->context, callee->address)->type);
+        reader_push_operand(reader, check_constant_type(parser, start, callee->address, pointer),
+                            pointer);
         return callee;
     }
     if (accept_word(parser, "asm"))

@@ -128,6 +128,9 @@ LlvmValue parse_constant(Parser *parser, LlvmType type);
 TypedValue parse_typed_constant(Parser *parser);
 void skip_constant(Parser *parser);
 
+/* Returns `value`, which was written at `start`, if it has the type. */
+LlvmValue check_constant_type(Parser *parser, const char *start, LlvmValue value, LlvmType type);
+
 /* The flags that may follow `opcode`. */
 uint16_t parse_flags(Parser *parser, LlvmOpcode opcode);
 uint32_t parse_predicate(Parser *parser, LlvmOpcode opcode);

@@ -11,7 +11,8 @@ add_library(sim SHARED
     driver/objects.c driver/stream.c driver/textures.c
     fast/choose.c
     isa/async.c isa/collective.c isa/compare.c isa/control.c isa/convert.c isa/float.c
-    isa/formats.c isa/general.c isa/integer.c isa/memory.c isa/special.c
+    isa/formats.c isa/general.c isa/integer.c isa/matrix.c isa/memory.c isa/special.c
+    isa/surface.c isa/texture.c isa/video.c
     parse/constants.c parse/expression.c parse/form.c parse/function.c parse/instruction.c
     parse/layout.c parse/lexer.c parse/names.c parse/operands.c parse/program.c parse/shared.c
     parse/variables.c

@@ -93,6 +93,7 @@ typedef struct Slot {
     Operand operand;
     uint32_t offset;
     uint32_t size;
+    bool is_open; /* a parameter of no stated size, whose operand holds the argument's address */
 } Slot;
 
 typedef ARRAY(Slot) SlotArray;
@@ -213,6 +214,9 @@ CUresult program_load(Program **loaded, const Source *sources, size_t count,
 
 /* Gives the program its `data_size` bytes of zeroed memory, and initializes the variables. */
 void program_place(Program *program, char *data);
+
+/* Gives the variables that are not managed their first values again. */
+void program_reset(const Program *program);
 void program_free(Program *program);
 
 /* The symbol of that name, with aliases followed, or null. */

@@ -205,10 +205,14 @@ static CUresult find_primary(CUdevice device) {
     return primary ? CUDA_SUCCESS : create(&primary);
 }
 
+/* Libraries outlive it, but their variables are the context's. */
 static void reset_primary(void) {
     object_destroy_children(primary);
     release(primary);
     start(primary);
+    for (Object *object = primary->object.parent->children; object; object = object->next)
+        if (object->kind == OBJECT_MODULE)
+            program_reset(((Module *)object)->program);
 }
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {

@@ -109,7 +109,7 @@ void store_and_complete(const Thread *thread) {
             locate(thread, form->spaces[0], address_at(thread, 0), size, size, ACCESS_ATOMIC);
         update_atomically(thread, target, get(thread, 1), 0, &(Taint){0});
     } else {
-        char bytes[8 * 16];
+        char bytes[LARGEST_ACCESS];
         get_elements(thread, 1, bytes);
         write_memory(thread, form->spaces[0], address_at(thread, 0), bytes, size);
     }

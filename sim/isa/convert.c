@@ -11,7 +11,7 @@ static void move(const Thread *thread) {
     unsigned results = instruction->result_count;
     unsigned sources = instruction->operand_count - results;
     unsigned size = max_u32(type_bits[form->types[0]] / 8, 1) * form->vector_length;
-    char bytes[8 * 16];
+    char bytes[LARGEST_ACCESS];
     for (unsigned i = 0; i < sources; i++)
         memcpy(bytes + i * (size / sources), &(uint64_t){get(thread, results + i)}, size / sources);
     for (unsigned i = 0; i < results; i++) {

@@ -59,6 +59,10 @@ static double apply_directed(Operation operation, Rounding rounding, double a, d
     return values[0];
 }
 
+double fuse_doubles(Rounding rounding, double a, double b, double c) {
+    return rounding == ROUND_EVEN ? fma(a, b, c) : apply_directed(FUSED, rounding, a, b, c);
+}
+
 static uint64_t rounded(const Form *form, Operation operation, double a, double b, double c) {
     if (form->element == TYPE_F64 && form->rounding != ROUND_EVEN)
         return result(form, apply_directed(operation, form->rounding, a, b, c));

@@ -2,8 +2,6 @@
 #include "sim/isa/formats.h"
 #include "sim/isa/opcodes.h"
 
-enum { LARGEST_ACCESS = 128 };
-
 static unsigned element_size(const Form *form) {
     return min_u32(type_bits[form->types[0]] / 8, 8);
 }
@@ -38,7 +36,7 @@ static void copy_whole(void *to, const void *from, size_t size, bool is_strong) 
     }
 }
 
-static void put_elements(const Thread *thread, const char *bytes) {
+void put_elements(const Thread *thread, const char *bytes) {
     const Form *form = thread->instruction->form;
     unsigned size = element_size(form);
     for (unsigned i = 0; i < thread->instruction->result_count; i++) {
@@ -263,9 +261,8 @@ static bool is_in_space(const Thread *thread, uint64_t address) {
     const Form *form = thread->instruction->form;
     Space space = resolve_generic(&address);
     Region region;
-    if (form->spaces[0] == SPACE_CONST)
-        return space == SPACE_GLOBAL && region_at(address, &region) && region.variable &&
-               region.variable->space == SPACE_CONST;
+    if (space == SPACE_GLOBAL && region_at(address, &region) && region.variable)
+        space = region.variable->space;
     if (space == SPACE_LOCAL && address >= KERNEL_PARAMETERS)
         return has(form, WORD_PARAM) || form->spaces[0] == SPACE_GLOBAL;
     if (space == SPACE_SHARED && !has(form, WORD_SHARED_CLUSTER) &&

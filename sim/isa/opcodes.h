@@ -60,6 +60,8 @@ uint64_t combine(Word operation, Type type, uint64_t old, uint64_t value, uint64
 /* Applies the form's `.and`, `.or` or `.xor`, if it has one. */
 bool combine_predicates(const Form *form, bool outcome, bool other);
 
+double fuse_doubles(Rounding rounding, double a, double b, double c);
+
 /* The lesser or greater, where a NaN loses and -0 is less than 0. */
 double float_extreme(bool is_maximum, double left, double right);
 
@@ -69,7 +71,10 @@ uint64_t saturate(Type type, int64_t value);
 /* What is added to an address in a space to make it generic. */
 uint64_t window_of(const Frame *frame, Space space);
 
-/* Lays out the elements of a written operand as they are in memory. */
+enum { LARGEST_ACCESS = 128 };
+
+/* These go between memory's layout and the results, or the elements of a written operand. */
+void put_elements(const Thread *thread, const char *bytes);
 void get_elements(const Thread *thread, unsigned argument, char *bytes);
 
 /* Applies the form's operation to one element. Returns what was there, with its taint. */

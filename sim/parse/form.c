@@ -68,6 +68,7 @@ static const char *const hint_prefixes[] = {"L1::", "L2::", "sync_restrict::"};
 static const Opcode *const tables[] = {
     control_opcodes, memory_opcodes,  integer_opcodes,    float_opcodes,
     compare_opcodes, convert_opcodes, collective_opcodes, async_opcodes,
+    matrix_opcodes,  texture_opcodes, surface_opcodes,    video_opcodes,
 };
 
 static bool spells(const char *spelling, String word) {
@@ -167,6 +168,8 @@ static bool add_qualifier(Form *form, Key *key, String word) {
     Type type = type_named(word);
     if (type)
         return add_type(form, type);
+    if (string_is(word, "sp::ordered_metadata"))
+        word = STRING("sp");
     Word known = (Word)find(word_spellings, WORD_COUNT, word);
     if (known != WORD_COUNT)
         add_word(form, known);

@@ -35,6 +35,8 @@ static Address variable_address(Parser *parser, const Binding *binding, String n
     uint64_t window = is_generic ? LOCAL_WINDOW : 0;
     if (binding->kind == BINDING_LOCAL)
         return (Address){FRAME_BASE_REGISTER, window + binding->value};
+    if (binding->kind == BINDING_OPEN_PARAMETER)
+        return (Address){binding->value, window};
     if (binding->kind == BINDING_KERNEL_PARAMETER)
         return (Address){constant_operand(parser, window + KERNEL_PARAMETERS, kind),
                          binding->value};

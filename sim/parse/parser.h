@@ -27,6 +27,7 @@ typedef enum BindingKind {
     BINDING_REGISTER,
     BINDING_REGISTER_RANGE, /* `%r<10>`, under the name `%r` */
     BINDING_LOCAL,
+    BINDING_OPEN_PARAMETER,
     BINDING_KERNEL_PARAMETER,
     BINDING_LABEL,
     BINDING_TARGETS,

@@ -242,21 +242,33 @@ static uint64_t relocated(const Program *program, const Relocation *relocation) 
     return (address + (uint64_t)relocation->addend) >> relocation->shift;
 }
 
-void program_place(Program *program, char *data) {
-    program->data = data;
+static void initialize(const Program *program, const Symbol *symbol) {
+    char *start = program->data + symbol->offset;
+    for (uint32_t i = 0; i < symbol->data.count; i++) {
+        const Datum *datum = &symbol->data.items[i];
+        memcpy(start + datum->offset, datum->bytes.items, datum->bytes.count);
+    }
+    for (uint32_t i = 0; i < symbol->relocations.count; i++) {
+        const Relocation *relocation = &symbol->relocations.items[i];
+        uint64_t value = relocated(program, relocation);
+        memcpy(start + relocation->offset, &value, relocation->size);
+    }
+}
+
+void program_reset(const Program *program) {
     for (uint32_t i = 0; i < program->placed.count; i++) {
         const Symbol *symbol = &program->symbols.items[program->placed.items[i]];
-        char *start = data + symbol->offset;
-        for (uint32_t j = 0; j < symbol->data.count; j++) {
-            const Datum *datum = &symbol->data.items[j];
-            memcpy(start + datum->offset, datum->bytes.items, datum->bytes.count);
-        }
-        for (uint32_t j = 0; j < symbol->relocations.count; j++) {
-            const Relocation *relocation = &symbol->relocations.items[j];
-            uint64_t value = relocated(program, relocation);
-            memcpy(start + relocation->offset, &value, relocation->size);
-        }
+        if (symbol->is_managed || symbol->is_reference)
+            continue;
+        memset(program->data + symbol->offset, 0, symbol->size);
+        initialize(program, symbol);
     }
+}
+
+void program_place(Program *program, char *data) {
+    program->data = data;
+    for (uint32_t i = 0; i < program->placed.count; i++)
+        initialize(program, &program->symbols.items[program->placed.items[i]]);
     for (uint32_t i = 0; i < program->address_constants.count; i++) {
         const AddressConstant *constant = &program->address_constants.items[i];
         uint64_t value = relocated(program, &constant->relocation);

@@ -291,6 +291,13 @@ Slot parse_parameter(Parser *parser) {
         return declare_register(parser, &declaration);
     if (declaration.storage->kind != BINDING_LOCAL)
         syntax_error(parser, declaration.name, "a parameter must be in the .param space");
+    if (!function->is_kernel && !declaration.sizes[0]) {
+        Operand address = new_registers(parser, TYPE_B64, 1);
+        bind_name(
+            parser,
+            (Binding){.name = declaration.name, .kind = BINDING_OPEN_PARAMETER, .value = address});
+        return (Slot){.operand = address, .is_open = true};
+    }
     if (!function->is_kernel)
         return declare_local(parser, &declaration);
     return declare_bytes(parser, &declaration, BINDING_KERNEL_PARAMETER, &function->parameter_size,

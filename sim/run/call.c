@@ -105,7 +105,10 @@ static Taint read_slot(const Thread *thread, Slot slot, void *data, size_t size)
 }
 
 static void copy_slot(const Thread *source, Slot from, const Thread *destination, Slot to) {
-    if (to.operand) {
+    if (to.is_open) {
+        write_lane(destination->frame, to.operand, destination->lane,
+                   source->frame->base + from.offset);
+    } else if (to.operand) {
         uint64_t value = 0;
         Taint taint = read_slot(source, from, &value, to.size);
         write_lane(destination->frame, to.operand, destination->lane, value);

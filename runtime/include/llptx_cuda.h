@@ -15,7 +15,7 @@
 #endif
 #define __NVCC__ 1
 
-/* clang has managed variables only for HIP. The section marks them for llptx: see host_ir.c. */
+/* clang has managed variables only for HIP. The section marks them for llptx: see ir_edits.c. */
 #undef __managed__
 #ifdef __CUDA_ARCH__
 #define __managed__ __attribute__((device, section(".nv.managed")))

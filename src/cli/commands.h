@@ -5,6 +5,8 @@
 #include "cli/command_line.h"
 
 void command_cc(Arena *arena, CommandLine *line);
+void command_devices(Arena *arena, CommandLine *line);
+void command_doctor(Arena *arena, CommandLine *line);
 void command_ptx(Arena *arena, CommandLine *line);
 void command_run(Arena *arena, CommandLine *line);
 void command_sim(Arena *arena, CommandLine *line);

@@ -27,6 +27,10 @@ void take_compiler_word(Compilation *compilation, CommandLine *line) {
         compilation->without_libdevice = true;
         return;
     }
+    if (take_flag(line, "whole-program")) {
+        compilation->is_whole_program = true;
+        return;
+    }
     const char *value = NULL;
     for (size_t i = 0; i < COUNT_OF(OPTIONS_WITH_VALUES) && !value && !strchr(word, '='); i++)
         take_value(line, OPTIONS_WITH_VALUES[i], &value);
@@ -82,18 +86,33 @@ static String call_library(const Compilation *compilation, __typeof__(llptx_comp
     return ptx;
 }
 
-static void refuse_libdevice_calls(const Compilation *compilation, String ptx) {
-    Outline outline = outline_ptx(compilation->arena, ptx);
+/* Whether NVIDIA's driver may have the function. */
+static bool is_system_call(const char *name) {
+    return has_word(WORDS("vprintf", "malloc", "free"), name) ||
+           starts_with_any(name, WORDS("__", "cuda", "cnp"));
+}
+
+static void refuse_missing_functions(const Compilation *compilation, String ptx,
+                                     bool lacks_libdevice) {
+    Arena *arena = compilation->arena;
+    Outline outline = outline_ptx(arena, ptx);
     for (uint32_t i = 0; i < outline.externals.count; i++) {
-        String name = outline.externals.items[i];
-        if (!string_starts_with(name, STRING("__nv_")))
+        const char *name = terminated(arena, outline.externals.items[i]);
+        if (lacks_libdevice && starts_with(name, "__nv_"))
+            die(EXIT_FAULT,
+                "'%s' is in NVIDIA's libdevice, which %s\n"
+                "Install it with `pip install nvidia-nvvm` or with a CUDA toolkit; set CUDA_HOME "
+                "to a "
+                "toolkit, or name libdevice.10.bc with --libdevice.",
+                name,
+                compilation->without_libdevice ? "--no-libdevice leaves out" : "was not found");
+        if (!compilation->is_whole_program || is_system_call(name))
             continue;
+        const char *plain = program_output(arena, WORDS("c++filt", name));
         die(EXIT_FAULT,
-            "'%.*s' is in NVIDIA's libdevice, which %s\n"
-            "Install it with `pip install nvidia-nvvm` or with a CUDA toolkit; set CUDA_HOME to a "
-            "toolkit, or name libdevice.10.bc with --libdevice.",
-            STRING_ARGUMENTS(name),
-            compilation->without_libdevice ? "--no-libdevice leaves out" : "was not found");
+            "device code calls '%.*s', which is not defined; a call from one CUDA source to "
+            "another needs -rdc=true",
+            (int)strcspn(plain ? plain : name, "\n"), plain ? plain : name);
     }
 }
 
@@ -105,9 +124,10 @@ String compile_modules(Compilation *compilation) {
     if (libdevice)
         add_module(compilation, libdevice, true);
     String ptx = call_library(compilation, llptx_compile);
-    bool is_linked_later = compilation->without_libdevice && !compilation->is_whole_program;
-    if (!libdevice && !is_linked_later)
-        refuse_libdevice_calls(compilation, ptx);
+    bool lacks_libdevice =
+        !libdevice && (!compilation->without_libdevice || compilation->is_whole_program);
+    if (lacks_libdevice || (compilation->is_whole_program && find_text(ptx, ".extern .func")))
+        refuse_missing_functions(compilation, ptx, lacks_libdevice);
     return ptx;
 }
 

@@ -4,26 +4,30 @@
 
 #include <stdio.h>
 
-static const char HELP[] = "usage: llptx COMMAND [ARGUMENT...]\n"
-                           "\n"
-                           "  llptx ptx -arch=sm_90 kernel.ll -o kernel.ptx\n"
-                           "\n"
-                           "commands:\n"
-                           "  cc      build CUDA programs; takes nvcc's options\n"
-                           "  ptx     link and compile LLVM IR to PTX\n"
-                           "  verify  check LLVM IR and report every fault\n"
-                           "  run     compile a kernel and launch it, on a GPU or the simulator\n"
-                           "  sim     run a program with the simulator as its GPU\n"
-                           "\n"
-                           "`llptx COMMAND --help` describes each. `llptx --version` prints the "
-                           "version.\n";
+static const char HELP[] =
+    "usage: llptx COMMAND [ARGUMENT...]\n"
+    "\n"
+    "  llptx cc app.cu -o app\n"
+    "  llptx ptx -arch=sm_90 kernel.ll -o kernel.ptx\n"
+    "\n"
+    "commands:\n"
+    "  cc       build CUDA programs; takes nvcc's options\n"
+    "  ptx      link and compile LLVM IR or CUDA to PTX\n"
+    "  verify   check LLVM IR and report every fault\n"
+    "  run      build a program or a kernel and run it, on a GPU or the simulator\n"
+    "  sim      run a program with the simulator as its GPU\n"
+    "  devices  print each device's properties\n"
+    "  doctor   show what was found, what is missing, and how to mend it\n"
+    "\n"
+    "`llptx COMMAND --help` describes each. `llptx --version` prints the version.\n";
 
 static const struct {
     const char *name;
     void (*run)(Arena *arena, CommandLine *line);
 } COMMANDS[] = {
-    {"cc", command_cc},   {"ptx", command_ptx},       {"run", command_run},
-    {"sim", command_sim}, {"verify", command_verify},
+    {"cc", command_cc},         {"devices", command_devices}, {"doctor", command_doctor},
+    {"ptx", command_ptx},       {"run", command_run},         {"sim", command_sim},
+    {"verify", command_verify},
 };
 
 static void dispatch(Arena *arena, CommandLine *line) {

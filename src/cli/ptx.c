@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 #include "cli/compilation.h"
+#include "driver/build.h"
 #include "driver/files.h"
 
 static const char HELP[] =
@@ -8,7 +9,8 @@ static const char HELP[] =
     "  llptx ptx -arch=sm_90 kernel.ll helpers.bc -o kernel.ptx\n"
     "\n"
     "Links LLVM IR, as text or bitcode, and compiles it to PTX. `-` is standard input.\n"
-    "Options may be spelled as for libNVVM, nvcc or llc.\n"
+    "Options may be spelled as for libNVVM, nvcc or llc. A .cu file may be among the inputs,\n"
+    "and then so may the options of `llptx cc`.\n"
     "\n"
     "  -o OUT               write to OUT, not to standard output\n"
     "  -arch=sm_NN          the GPU to compile for (default: sm_75)\n"
@@ -23,11 +25,44 @@ static const char HELP[] =
     "  -g, -lineinfo        ask for debug information, or for source lines alone\n"
     "  --libdevice FILE     take NVIDIA's maths library from FILE, and do not search\n"
     "  --no-libdevice       leave calls of __nv_* functions for a later link\n"
+    "  --whole-program      refuse calls of functions that no input defines\n"
     "  --dump-after=PASS    print the IR on standard error after PASS, or after `all`\n"
     "  --disable-pass=PASS  skip PASS\n"
     "  --verify-each        check the compiler's own IR after each pass\n";
 
+/* nvcc's -O is for host code, and `cc` knows none of the compiler's own options. */
+static bool is_for_compiler(const char *word) {
+    const char *name = word + strspn(word, "-");
+    return is_option(word) &&
+           starts_with_any(name, WORDS("O", "opt=", "mattr=", "fma=", "maxreg=", "dump-after=",
+                                       "disable-pass=", "verify-each"));
+}
+
+static void compile_cuda(Arena *arena, CommandLine *line) {
+    Words words = copy_words(arena, WORDS("-ptx", "-o", "-"));
+    while (*line->words) {
+        const char *architecture;
+        take_help(line, HELP);
+        if (take_value(line, "mcpu", &architecture))
+            ADD(arena, &words, "-arch", architecture);
+        else if (is_for_compiler(*line->words))
+            add_word(arena, &words, arena_format(arena, "-Xllptx=\"%s\"", *line->words++));
+        else if (take_flag(line, "g"))
+            add_word(arena, &words, "-G");
+        else if (!take_separator(line))
+            add_word(arena, &words, *line->words++);
+    }
+    BuildOptions options = read_build_options(arena, words);
+    if (!options.architecture && !options.gencodes.count)
+        options.architecture = "compute_75";
+    build(arena, &options);
+}
+
 void command_ptx(Arena *arena, CommandLine *line) {
+    if (find_source(line)) {
+        compile_cuda(arena, line);
+        return;
+    }
     Compilation compilation = {.arena = arena};
     const char *output = "-";
     while (*line->words && !take_separator(line)) {

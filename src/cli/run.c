@@ -112,7 +112,7 @@ static void open_device(Arena *arena, Device *device) {
 static String make_ptx(Compilation *compilation, const Device *device) {
     llptx_module first = compilation->modules.items[0];
     String text = {first.data, (uint32_t)first.size};
-    string_consume(&text, "\xEF\xBB\xBF");
+    string_consume(&text, BYTE_ORDER_MARK);
     if (!is_ptx(text)) {
         Architecture architecture = nearest_known(compilation->arena, device_capability(device));
         compilation->options.items[0] =

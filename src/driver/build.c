@@ -115,9 +115,9 @@ static Step *plan_unit(Plan *plan, Unit *unit, Mode mode) {
     case MODE_DEPENDENCIES:
         return plan_cuda_preprocessing(plan, unit);
     case MODE_PTX:
-        return plan_ptx(plan, unit, only_image(plan)->virtual);
+        return plan_ptx(plan, unit, only_image(plan));
     case MODE_CUBIN:
-        return plan_cubin(plan, unit, plan_ptx(plan, unit, only_image(plan)->virtual),
+        return plan_cubin(plan, unit, plan_ptx(plan, unit, only_image(plan)),
                           plan->images.items[0].real.items[0]);
     case MODE_FATBIN:
         return plan_fatbin(plan, unit);
@@ -155,16 +155,20 @@ static Step **plan_units(Plan *plan) {
     const BuildOptions *options = plan->options;
     Mode mode = options->links_device_code ? MODE_DEVICE_LINK : options->mode;
     Step **steps = ALLOCATE(plan->arena, Step *, options->inputs.count);
+    unsigned unit_count = 0;
     bool shares_ir = shared_ir(plan).count;
     for (uint32_t i = 0; i < options->inputs.count; i++) {
         const Input *input = &options->inputs.items[i];
         if (!is_source(input->kind) || (input->kind == INPUT_IR && shares_ir))
             continue;
+        unit_count++;
         Unit unit = make_unit(plan, input);
         steps[i] = plan_unit(plan, &unit, mode);
         deliver_unit(plan, &unit, steps[i], mode);
     }
-    if (mode >= MODE_OBJECT && !plan->deliveries.count)
+    if (mode >= MODE_OBJECT && unit_count > 1 && options->output && mode < MODE_PREPROCESS)
+        die(EXIT_USAGE, "-o names one output, but there are %u sources", unit_count);
+    if (mode >= MODE_OBJECT && !unit_count)
         die(EXIT_USAGE, "no input is a source file; -x cu makes one CUDA whatever its name");
     return steps;
 }
@@ -284,9 +288,10 @@ void build(Arena *arena, const BuildOptions *options) {
     }
 }
 
-void build_and_run(Arena *arena, const BuildOptions *options, Words arguments) {
+void build_and_run(Arena *arena, BuildOptions *options, Words arguments) {
     if (options->mode > MODE_RUN || options->output || options->is_shared)
         die(EXIT_USAGE, "`llptx run` keeps no output; `llptx cc` does");
+    options->mode = MODE_RUN;
     Plan plan = start_plan(arena, options);
     const Step *link = plan_link(&plan, plan_units(&plan));
     carry_out(&plan);

@@ -8,6 +8,6 @@
 void build(Arena *arena, const BuildOptions *options);
 
 /* Builds a program that is kept nowhere, and becomes it. */
-_Noreturn void build_and_run(Arena *arena, const BuildOptions *options, Words arguments);
+_Noreturn void build_and_run(Arena *arena, BuildOptions *options, Words arguments);
 
 #endif

@@ -3,7 +3,7 @@
 #include "driver/cache.h"
 #include "driver/files.h"
 #include "driver/front_end.h"
-#include "driver/host_ir.h"
+#include "driver/ir_edits.h"
 #include "driver/messages.h"
 #include "driver/object.h"
 #include "driver/process.h"
@@ -135,7 +135,7 @@ static Words device_command(const Plan *plan, Architecture virtual) {
     if (options->debugs_device && !options->optimizes_debugged_device)
         ADD(arena, &command, "-O0", "-g");
     else if (options->debugs_device || options->has_line_info)
-        ADD(arena, &command, "-O2", "-gline-tables-only");
+        ADD(arena, &command, "-O2", "-gline-directives-only");
     else
         add_word(arena, &command, "-O2");
     return command;
@@ -192,10 +192,22 @@ static Step *add_pass(Plan *plan, Unit *unit, const char *suffix, Words command,
     return step;
 }
 
+static void run_relocatable_pass(Arena *arena, const Step *step) {
+    run_pass(arena, step);
+    String ir = edit_device_ir(arena, read_file(arena, step->output));
+    write_file(arena, step->output, ir.data, ir.length);
+}
+
 Step *plan_device_ir(Plan *plan, Unit *unit, Architecture virtual) {
+    bool is_edited = plan->options->is_relocatable;
     const char *suffix =
-        arena_format(plan->arena, "%s.bc", architecture_name(plan->arena, ".compute_", virtual));
-    return add_pass(plan, unit, suffix, device_command(plan, virtual), WORDS("-emit-llvm", "-c"));
+        arena_format(plan->arena, "%s.%s", architecture_name(plan->arena, ".compute_", virtual),
+                     is_edited ? "ll" : "bc");
+    Step *step = add_pass(plan, unit, suffix, device_command(plan, virtual),
+                          WORDS("-emit-llvm", is_edited ? "-S" : "-c"));
+    if (is_edited)
+        step->run = run_relocatable_pass;
+    return step;
 }
 
 static void compile_through_ir(Arena *arena, const Step *step) {

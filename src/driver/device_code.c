@@ -1,16 +1,15 @@
 #include "driver/device_code.h"
 
 #include "driver/cuda_source.h"
+#include "driver/report.h"
 
 static bool is_unoptimized(const BuildOptions *options) {
     return options->debugs_device && !options->optimizes_debugged_device;
 }
 
-Step *plan_ptx(Plan *plan, Unit *unit, Architecture virtual) {
+static Step *plan_compilation(Plan *plan, Unit *unit, Architecture virtual) {
     Arena *arena = plan->arena;
     const BuildOptions *options = plan->options;
-    if (unit->kind == INPUT_PTX)
-        return existing_file(&plan->graph, unit->path);
     Step *ir = unit->kind == INPUT_CUDA ? plan_device_ir(plan, unit, virtual) : NULL;
     const char *name = architecture_name(arena, "compute_", virtual);
     Step *step = add_unit_step(
@@ -23,12 +22,21 @@ Step *plan_ptx(Plan *plan, Unit *unit, Architecture virtual) {
         add_word(arena, &step->command, "-lineinfo");
     if (options->register_limit)
         ADD(arena, &step->command, "-maxrregcount", options->register_limit);
+    if (!options->is_relocatable && options->mode != MODE_PTX)
+        add_word(arena, &step->command, "--whole-program");
     add_words(arena, &step->command, options->compiler);
     if (ir)
         add_word(arena, &step->command, need(&plan->graph, step, ir));
     add_words(arena, &step->command, unit->libraries);
     ADD(arena, &step->command, "-o", step->output);
     step->diagnostics = unit->diagnostics;
+    return step;
+}
+
+Step *plan_ptx(Plan *plan, Unit *unit, const Image *image) {
+    Step *step = unit->kind == INPUT_PTX ? existing_file(&plan->graph, unit->path)
+                                         : plan_compilation(plan, unit, image->virtual);
+    plan_report(plan, unit, step, image);
     return step;
 }
 
@@ -90,7 +98,7 @@ Step *plan_fatbin(Plan *plan, Unit *unit) {
     ARRAY(Step *) parts = {0};
     for (uint32_t i = 0; i < plan->images.count; i++) {
         const Image *image = &plan->images.items[i];
-        Step *ptx = plan_ptx(plan, unit, image->virtual);
+        Step *ptx = plan_ptx(plan, unit, image);
         for (uint32_t j = 0; j < image->real.count; j++) {
             Step *cubin = plan_cubin(plan, unit, ptx, image->real.items[j]);
             add_word(arena, &command,

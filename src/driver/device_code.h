@@ -5,7 +5,7 @@
 #include "driver/plan.h"
 
 /* The unit is CUDA, IR or PTX. */
-Step *plan_ptx(Plan *plan, Unit *unit, Architecture virtual);
+Step *plan_ptx(Plan *plan, Unit *unit, const Image *image);
 Step *plan_cubin(Plan *plan, const Unit *unit, Step *ptx, Architecture real);
 
 /* All the plan's images. */

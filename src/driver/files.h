@@ -5,6 +5,8 @@
 
 #include "support/arena.h"
 
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
 /* The contents, which must be under 2 GiB. They stay valid as long as the arena. */
 String read_file(Arena *arena, const char *path);
 

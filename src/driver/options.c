@@ -253,7 +253,7 @@ static void push_file(Parser *parser, const char *path) {
         die(EXIT_USAGE, "more than %d options files; does '%s' name itself?", OPTIONS_FILE_LIMIT,
             path);
     String text = read_file(parser->arena, path);
-    string_consume(&text, "\xEF\xBB\xBF");
+    string_consume(&text, BYTE_ORDER_MARK);
     push_words(parser, split_words(parser->arena, text, SPACES));
 }
 

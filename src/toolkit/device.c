@@ -58,6 +58,12 @@ void device_select(Device *device, int ordinal) {
     device->cuDeviceGet(&device->handle, ordinal);
 }
 
+const char *device_name(Arena *arena, const Device *device) {
+    char name[256] = "";
+    device->cuDeviceGetName(name, sizeof name - 1, device->handle);
+    return arena_format(arena, "%s", name);
+}
+
 unsigned device_capability(const Device *device) {
     return 10 * device_attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
            device_attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);

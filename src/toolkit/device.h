@@ -51,6 +51,8 @@ int device_count(const Device *device);
 /* Turns to another of the driver's devices, for queries. */
 void device_select(Device *device, int ordinal);
 
+const char *device_name(Arena *arena, const Device *device);
+
 /* As 90 for sm_90. */
 unsigned device_capability(const Device *device);
 

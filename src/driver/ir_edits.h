@@ -1,6 +1,6 @@
-/* Edits the text of the IR that clang makes for the host, for what clang does not do itself. */
-#ifndef DRIVER_HOST_IR_H
-#define DRIVER_HOST_IR_H
+/* Edits the text of the IR that clang makes, for what clang does not do itself. */
+#ifndef DRIVER_IR_EDITS_H
+#define DRIVER_IR_EDITS_H
 
 #include "support/arena.h"
 
@@ -11,5 +11,9 @@
  * in 16 digits of `id`: clang's depends on the source's path as written, which two sources may
  * share. */
 String edit_host_ir(Arena *arena, String ir, const char *id);
+
+/* For relocatable code clang renames a static variable once it sees the host use it, and leaves the
+ * kernels that came earlier with the old name. Gives them the new one. */
+String edit_device_ir(Arena *arena, String ir);
 
 #endif

@@ -1,7 +1,7 @@
 /* On the host, llptx_cuda.h declares a __managed__ variable thread_local. clang then never takes
  * its address for a constant, and reaches it only through llvm.threadlocal.address. Here the
  * variable becomes a pair: the address that the runtime gives it, and the handle of its module. */
-#include "driver/host_ir.h"
+#include "driver/ir_edits.h"
 
 #include "support/map.h"
 #include "toolkit/words.h"
@@ -26,9 +26,23 @@ static const char MANAGED_FUNCTIONS[] =
     "  %module = load ptr, ptr %handle\n"
     "  call i8 @__cudaInitModule(ptr %module)\n"
     "  %given = load atomic ptr, ptr %pair acquire, align 8\n"
+    "  %is_given = icmp ne ptr %given, null\n"
+    "  br i1 %is_given, label %ready, label %fail\n"
+    "ready:\n"
     "  ret ptr %given\n"
+    "fail:\n"
+    "  call void (i32, ptr, ...) @errx(i32 1, ptr @llptx.failure)\n"
+    "  unreachable\n"
     "}\n"
-    "declare i8 @__cudaInitModule(ptr)\n";
+    "@llptx.failure = private constant [61 x i8]\n"
+    "  c\"a __managed__ variable is used, but CUDA has failed to start\\00\"\n";
+
+/* What those call, with the parameters. */
+static const char *const CALLED_FUNCTIONS[][3] = {
+    {"void", "@__cudaRegisterManagedVar(", "ptr, ptr, ptr, ptr, i32, i64, i32, i32"},
+    {"i8", "@__cudaInitModule(", "ptr"},
+    {"void", "@errx(", "i32, ptr, ..."},
+};
 
 typedef struct Editor {
     Arena *arena;
@@ -36,9 +50,10 @@ typedef struct Editor {
     StringMap managed; /* the variables, by names with their @ */
 } Editor;
 
-static bool is_managed(const Editor *editor, const char *name) {
-    size_t length = name[1] == '"' ? strcspn(name + 2, "\"") + 3 : strcspn(name, " ,)");
-    return string_map_get(&editor->managed, (String){name, (uint32_t)length});
+/* The name that starts at an @. */
+static String global_name(const char *mark) {
+    size_t length = mark[1] == '"' ? strcspn(mark + 2, "\"") + 3 : strcspn(mark, " ,()\n");
+    return (String){mark, (uint32_t)length};
 }
 
 static bool edit_variable(Editor *editor, const char *line) {
@@ -46,7 +61,7 @@ static bool edit_variable(Editor *editor, const char *line) {
     const char *section = marker ? strstr(marker, ", section \"" MANAGED_SECTION "\"") : NULL;
     if (!section)
         return false;
-    String name = {line, (uint32_t)(strstr(line, " = ") - line)};
+    String name = global_name(line);
     *string_map_slot(editor->arena, &editor->managed, name) = true;
     bool is_defined = !starts_with(line + name.length, " = external");
     const char *comdat = strstr(section, ", comdat");
@@ -63,7 +78,7 @@ static bool edit_call(Editor *editor, const char *line, const char *old_name,
     const char *call = strstr(line, old_name);
     const char *arguments = call ? call + strlen(old_name) : NULL;
     const char *global = arguments ? strchr(arguments, '@') : NULL;
-    if (!global || !is_managed(editor, global))
+    if (!global || !string_map_get(&editor->managed, global_name(global)))
         return false;
     bool is_first = !memchr(arguments, ',', (size_t)(global - arguments));
     text_format(&editor->text, "%.*s%s%s%s", (int)(call - line), line, new_name,
@@ -93,10 +108,47 @@ String edit_host_ir(Arena *arena, String ir, const char *id) {
             !edit_call(&editor, line, "@__cudaRegisterVar(", "@llptx.register("))
             text_put(&editor.text, line);
     }
-    if (editor.managed.count) {
+    if (editor.managed.count)
         text_put(&editor.text, MANAGED_FUNCTIONS);
-        if (!find_text(ir, "declare void @__cudaRegisterManagedVar("))
-            text_put(&editor.text, "declare void @__cudaRegisterManagedVar(...)\n");
+    for (size_t i = 0; i < COUNT_OF(CALLED_FUNCTIONS) && editor.managed.count; i++) {
+        const char *const *function = CALLED_FUNCTIONS[i];
+        if (!find_text(ir, function[1]))
+            text_format(&editor.text, "declare %s %s%s)\n", function[0], function[1], function[2]);
     }
     return finish_text(arena, &editor.text);
+}
+
+/* Puts the line, with each global that `renamed` knows under the name that it gives. */
+static void put_renamed(Text *text, const char *line, const StringMap *renamed, Words new_names) {
+    for (const char *mark; (mark = strpbrk(line, "@\""));) {
+        const char *closer = *mark == '"' ? strchr(mark + 1, '"') : NULL;
+        String token = closer ? (String){mark, (uint32_t)(closer + 1 - mark)} : global_name(mark);
+        uint32_t index = string_map_get(renamed, token);
+        text_string(text, (String){line, (uint32_t)(mark - line)});
+        text_string(text, index ? string_of(new_names.items[index - 1]) : token);
+        line = mark + token.length;
+    }
+    text_put(text, line);
+}
+
+String edit_device_ir(Arena *arena, String ir) {
+    StringMap renamed = {0};
+    Words new_names = {0};
+    for (String rest = ir; rest.length;) {
+        String line = take_line(&rest);
+        String name = line.data[0] == '@' ? global_name(line.data) : (String){0};
+        const char *postfix = find_text(name, "__static__");
+        if (!postfix && !(postfix = find_text(name, "__intern__")))
+            continue;
+        add_word(arena, &new_names, terminated(arena, name));
+        *string_map_slot(arena, &renamed, (String){name.data, (uint32_t)(postfix - name.data)}) =
+            new_names.count;
+    }
+    Text text = {.escape = arena->escape};
+    for (String rest = ir; rest.length && renamed.count;) {
+        const char *line = terminated(arena, take_line(&rest));
+        if (line[0] != '@' || !string_map_get(&renamed, global_name(line)))
+            put_renamed(&text, line, &renamed, new_names);
+    }
+    return renamed.count ? finish_text(arena, &text) : ir;
 }

@@ -51,6 +51,7 @@ bench:
 	$(call build,test)
 	$(call benchmark,prepare)
 	$(call benchmark,compile_time $(if $(JOBS),"$(JOBS)"))
+	$(call benchmark,growth)
 	$(call benchmark,kernel_time)
 	$(call benchmark,agreement)
 	$(call benchmark,triton_time)

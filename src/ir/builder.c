@@ -22,95 +22,9 @@ uint32_t append_list(Builder *builder, ValueList values) {
     return start;
 }
 
-/* Value numbering ---------------------------------------------------------------------------- */
-
-static bool has_list(const Instruction *instruction) {
-    return opcode_info[instruction->opcode].operand_count == OPERANDS_IN_LIST;
-}
-
-static uint32_t hash_instruction(const Body *body, const Instruction *instruction) {
-    uint64_t operands = constant_bits(instruction);
-    if (UNLIKELY(has_list(instruction))) {
-        ValueList list = operands_of(body, instruction);
-        operands = 0;
-        for (uint32_t i = 0; i < list.count; i++)
-            operands = operands * 0x100000001B3U + list.items[i];
-    }
-    uint64_t rest = (uint64_t)instruction->operands[2] << 32 | instruction->modifiers;
-    rest = rest * 0x10001 + (uint64_t)(instruction->opcode << 8 | instruction->type);
-    return hash_integer(operands * 0xC2B2AE3D27D4EB4FU + rest);
-}
-
-static bool instructions_equal(const Body *body, const Instruction *left,
-                               const Instruction *right) {
-    if (left->opcode != right->opcode || left->type != right->type ||
-        left->modifiers != right->modifiers || left->operands[1] != right->operands[1] ||
-        left->operands[2] != right->operands[2])
-        return false;
-    if (!has_list(left))
-        return left->operands[0] == right->operands[0];
-    return left->operands[1] == 0 ||
-           memcmp(operands_of(body, left).items, operands_of(body, right).items,
-                  left->operands[1] * sizeof(Value)) == 0;
-}
-
-/* The entry of the table that holds an equal instruction, or else the free one for it. */
-static Value *numbering_entry(const Builder *builder, const Instruction *instruction) {
-    uint32_t mask = builder->numbering.count - 1;
-    for (uint32_t index = hash_instruction(&builder->body, instruction);; index++) {
-        Value *entry = &builder->numbering.items[index & mask];
-        if (!*entry || instructions_equal(&builder->body, built(builder, *entry), instruction))
-            return entry;
-    }
-}
-
-void reset_numbering(Builder *builder, uint32_t expected_count) {
-    uint32_t size = 64;
-    while (size < expected_count && size < (1U << 30))
-        size *= 2;
-    builder->numbering.count = 0;
-    ARRAY_RESERVE(builder->program->arena, &builder->numbering, size);
-    memset(builder->numbering.items, 0, size * sizeof(Value));
-    builder->numbering.count = size;
-    builder->numbered_count = 0;
-}
-
-static void grow_numbering(Builder *builder) {
-    Arena *scratch = builder->program->scratch;
-    ArenaMark mark = arena_mark(scratch);
-    uint32_t size = builder->numbering.count;
-    uint32_t count = builder->numbered_count;
-    const Value *old = arena_copy(scratch, builder->numbering.items, size * sizeof(Value));
-    reset_numbering(builder, 4 * size);
-    for (uint32_t i = 0; i < size; i++)
-        if (old[i])
-            *numbering_entry(builder, built(builder, old[i])) = old[i];
-    builder->numbered_count = count;
-    arena_rewind(scratch, mark);
-}
-
-Value find_equal(const Builder *builder, const Instruction *instruction) {
-    return *numbering_entry(builder, instruction);
-}
-
 bool builder_can_use(const Builder *builder, Value value) {
     return dominates_current_block(builder, builder->values.items[value].block);
 }
-
-/* An equal instruction that dominates this spot, or else a new one that takes its place in the
- * table: what follows is likelier to be dominated by the later of the two. */
-static Value append_numbered(Builder *builder, const Instruction *instruction) {
-    if (UNLIKELY(builder->numbered_count >= builder->numbering.count / 2))
-        grow_numbering(builder);
-    Value *entry = numbering_entry(builder, instruction);
-    if (*entry && builder_can_use(builder, *entry))
-        return *entry;
-    builder->numbered_count += !*entry;
-    *entry = append_instruction(builder, *instruction);
-    return *entry;
-}
-
-/* Instructions ------------------------------------------------------------------------------- */
 
 Value build_constant(Builder *builder, Type type, uint64_t bits) {
     bits &= type_mask(type);
@@ -159,7 +73,7 @@ Value build(Builder *builder, Instruction instruction) {
 
 Value build_with_lists(Builder *builder, Instruction instruction, ValueList operands,
                        const Type *result_types, uint32_t result_count) {
-    if (has_list(&instruction)) {
+    if (opcode_info[instruction.opcode].operand_count == OPERANDS_IN_LIST) {
         instruction.operands[0] = append_list(builder, operands);
         instruction.operands[1] = operands.count;
     }

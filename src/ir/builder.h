@@ -52,7 +52,7 @@ typedef struct Builder {
     ARRAY(struct ValueState) values;
     ARRAY(struct BlockState) block_states;
     IdArray dominator_path; /* the current block's dominators, by depth */
-    IdArray numbering;      /* a hash table of values */
+    IdArray numbering;      /* see numbering.c */
     uint32_t numbered_count;
 } Builder;
 

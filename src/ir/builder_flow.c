@@ -84,7 +84,7 @@ ValueList builder_start(Builder *builder, Function *function, unsigned mode) {
     builder->mode = mode;
     builder->place = 0;
     reset_builder(builder);
-    reset_numbering(builder, min_u32(2 * function->body.instructions.count, 1 << 12));
+    reset_numbering(builder, function->body.instructions.count);
     open_block(builder, 0, 0);
     const Signature *signature = signature_at(builder->program, function->signature);
     for (uint32_t i = 0; i < signature->argument_count; i++) {

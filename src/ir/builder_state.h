@@ -14,6 +14,8 @@ typedef struct LabelState {
 typedef struct ValueState {
     BlockId block;
     BlockId known_in[2]; /* for an i1: a block under which it is false, and one where it is true */
+    Value first_user;    /* see numbering.c */
+    Value next_user;
 } ValueState;
 
 typedef struct BlockState {
@@ -31,11 +33,14 @@ Value append_instruction(Builder *builder, Instruction instruction);
 /* Copies values to the end of the pool and returns where they begin. */
 uint32_t append_list(Builder *builder, ValueList values);
 
-/* Empties the value numbering, and sizes it for about so many instructions. */
+/* numbering.c: empties the value numbering, and sizes it for about so many instructions. */
 void reset_numbering(Builder *builder, uint32_t expected_count);
 
 /* An instruction equal to this one that was built earlier, dominating or not; else zero. */
 Value find_equal(const Builder *builder, const Instruction *instruction);
+
+/* An equal instruction that dominates this spot, or else a new one. */
+Value append_numbered(Builder *builder, const Instruction *instruction);
 
 /* builder_flow.c: whether the branches that lead here settle an i1, and if so, how. */
 bool condition_is_known(const Builder *builder, Value condition, bool *value);

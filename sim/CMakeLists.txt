@@ -9,6 +9,7 @@ add_library(sim SHARED
     driver/arrays.c driver/context.c driver/copy.c driver/device.c driver/errors.c driver/inputs.c
     driver/kernel.c driver/launch.c driver/link.c driver/lookup.c driver/memory.c driver/module.c
     driver/objects.c driver/stream.c driver/textures.c
+    driver/capture.c driver/graph.c driver/pools.c
     fast/choose.c
     isa/async.c isa/collective.c isa/compare.c isa/control.c isa/convert.c isa/float.c
     isa/formats.c isa/general.c isa/integer.c isa/matrix.c isa/memory.c isa/special.c

@@ -27,6 +27,7 @@ static void start(Context *context) {
     };
     context->fault = CUDA_SUCCESS;
     context->id = ++last_id;
+    context->legacy_stream = NULL;
 }
 
 static void release(void *object) {
@@ -189,6 +190,19 @@ CUresult cuCtxSetCacheConfig(int preference) {
 CUresult cuCtxGetCacheConfig(int *preference) {
     ENTER_CONTEXT();
     return GIVE(preference, context->cache_preference);
+}
+
+/* There is no cache to reset, and no profiler to tell. */
+CUresult cuCtxResetPersistingL2Cache(void) {
+    return cuCtxSynchronize();
+}
+
+CUresult cuProfilerStart(void) {
+    return cuCtxSynchronize();
+}
+
+CUresult cuProfilerStop(void) {
+    return cuCtxSynchronize();
 }
 
 CUresult cuCtxGetStreamPriorityRange(int *least, int *greatest) {

@@ -1,6 +1,7 @@
 /* Copies and fills. Each is one of a box, and is checked against the allocations that it touches.
  */
 #include "sim/driver/arrays.h"
+#include "sim/driver/work.h"
 
 /* One end of a copy. */
 typedef struct Side {
@@ -71,20 +72,37 @@ static char *row_of(const Side *side, size_t y, size_t z) {
     return (char *)side->address + (z * side->height + y) * side->pitch;
 }
 
-static CUresult copy_box(Side to, Side from, const size_t extent[3], CUstream stream) {
-    ENTER_STREAM(stream);
+typedef struct Copy {
+    Side to;
+    Side from;
+    size_t extent[3];
+} Copy;
+
+static CUresult run_copy(Context *context, const void *arguments) {
+    (void)context;
+    Copy copy = *(const Copy *)arguments;
+    const size_t *extent = copy.extent;
     if (!extent[0] || !extent[1] || !extent[2])
         return CUDA_SUCCESS;
-    TRY(resolve(&to, extent));
-    TRY(resolve(&from, extent));
+    TRY(resolve(&copy.to, extent));
+    TRY(resolve(&copy.from, extent));
     for (size_t z = 0; z < extent[2]; z++)
         for (size_t y = 0; y < extent[1]; y++)
-            memmove(row_of(&to, y, z), row_of(&from, y, z), extent[0]);
+            memmove(row_of(&copy.to, y, z), row_of(&copy.from, y, z), extent[0]);
     return CUDA_SUCCESS;
 }
 
+static Work copy_work(const Copy *copy) {
+    return (Work){CU_GRAPH_NODE_TYPE_MEMCPY, run_copy, copy, sizeof *copy};
+}
+
+static CUresult copy_box(Copy copy, CUstream stream) {
+    ENTER_STREAM(stream);
+    return submit(context, stream, copy_work(&copy));
+}
+
 static CUresult copy(Side to, Side from, size_t size, CUstream stream) {
-    return copy_box(to, from, (size_t[]){size, 1, 1}, stream);
+    return copy_box((Copy){to, from, {size, 1, 1}}, stream);
 }
 
 static uintptr_t address_by_type(CUmemorytype type, const void *host, CUdeviceptr device,
@@ -103,17 +121,29 @@ static uintptr_t address_by_type(CUmemorytype type, const void *host, CUdevicept
             {(copy)->end##XInBytes, (copy)->end##Y, z}, (copy)->end##Pitch, height                 \
     }
 
+static Copy copy_of(const CUDA_MEMCPY3D *box) {
+    return (Copy){SIDE(box, dst, box->dstZ, box->dstHeight),
+                  SIDE(box, src, box->srcZ, box->srcHeight),
+                  {box->WidthInBytes, box->Height, box->Depth}};
+}
+
 CUresult cuMemcpy3DAsync_v2(const CUDA_MEMCPY3D *box, CUstream stream) {
     REQUIRE(box, INVALID_VALUE);
-    return copy_box(SIDE(box, dst, box->dstZ, box->dstHeight),
-                    SIDE(box, src, box->srcZ, box->srcHeight),
-                    (size_t[]){box->WidthInBytes, box->Height, box->Depth}, stream);
+    return copy_box(copy_of(box), stream);
+}
+
+CUresult cuGraphAddMemcpyNode(NEW_NODE_PARAMETERS, const CUDA_MEMCPY3D *box, CUcontext context) {
+    (void)context;
+    ENTER();
+    REQUIRE(box, INVALID_VALUE);
+    Copy copy = copy_of(box);
+    return add_node(NEW_NODE, copy_work(&copy));
 }
 
 CUresult cuMemcpy2DAsync_v2(const CUDA_MEMCPY2D *box, CUstream stream) {
     REQUIRE(box, INVALID_VALUE);
-    return copy_box(SIDE(box, dst, 0, 0), SIDE(box, src, 0, 0),
-                    (size_t[]){box->WidthInBytes, box->Height, 1}, stream);
+    Copy copy = {SIDE(box, dst, 0, 0), SIDE(box, src, 0, 0), {box->WidthInBytes, box->Height, 1}};
+    return copy_box(copy, stream);
 }
 
 CUresult cuMemcpy3D_v2(const CUDA_MEMCPY3D *box) {
@@ -191,37 +221,59 @@ CUresult cuMemcpyAtoA_v2(CUarray to, size_t to_offset, CUarray from, size_t from
     return copy(in_array(to, to_offset), in_array(from, from_offset), size, NULL);
 }
 
-static CUresult fill(CUdeviceptr address, size_t pitch, const void *value, size_t size,
-                     size_t width, size_t height, CUstream stream) {
-    ENTER_STREAM(stream);
-    if (!width || !height)
+static CUresult run_fill(Context *context, const void *arguments) {
+    (void)context;
+    const CUDA_MEMSET_NODE_PARAMS *fill = arguments;
+    if (!fill->width || !fill->height)
         return CUDA_SUCCESS;
-    Side to = on_device(address);
-    to.pitch = pitch;
-    REQUIRE(address % size == 0 && !__builtin_mul_overflow(width, size, &width), INVALID_VALUE);
-    TRY(resolve(&to, (size_t[]){width, height, 1}));
-    for (size_t y = 0; y < height; y++) {
-        char *row = memcpy(row_of(&to, y, 0), value, size);
+    Side to = on_device(fill->dst);
+    to.pitch = fill->pitch;
+    size_t size = fill->elementSize;
+    size_t width;
+    REQUIRE(fill->dst % size == 0 && !__builtin_mul_overflow(fill->width, size, &width),
+            INVALID_VALUE);
+    TRY(resolve(&to, (size_t[]){width, fill->height, 1}));
+    for (size_t y = 0; y < fill->height; y++) {
+        char *row = memcpy(row_of(&to, y, 0), &fill->value, size);
         for (size_t done = size; done < width; done *= 2)
             memcpy(row + done, row, done < width - done ? done : width - done);
     }
     return CUDA_SUCCESS;
 }
 
+static Work fill_work(const CUDA_MEMSET_NODE_PARAMS *fill) {
+    return (Work){CU_GRAPH_NODE_TYPE_MEMSET, run_fill, fill, sizeof *fill};
+}
+
+static CUresult fill(CUdeviceptr address, size_t pitch, unsigned value, unsigned size, size_t width,
+                     size_t height, CUstream stream) {
+    ENTER_STREAM(stream);
+    CUDA_MEMSET_NODE_PARAMS arguments = {address, pitch, value, size, width, height};
+    return submit(context, stream, fill_work(&arguments));
+}
+
+CUresult cuGraphAddMemsetNode(NEW_NODE_PARAMETERS, const CUDA_MEMSET_NODE_PARAMS *fill,
+                              CUcontext context) {
+    (void)context;
+    ENTER();
+    REQUIRE(fill && is_power_of_two(fill->elementSize) && fill->elementSize <= 4, INVALID_VALUE);
+    return add_node(NEW_NODE, fill_work(fill));
+}
+
 #define DEFINE_FILLS(bits, Value)                                                                  \
     CUresult cuMemsetD2D##bits##Async(CUdeviceptr to, size_t pitch, Value value, size_t width,     \
                                       size_t height, CUstream stream) {                            \
-        return fill(to, pitch, &value, sizeof value, width, height, stream);                       \
+        return fill(to, pitch, value, sizeof value, width, height, stream);                        \
     }                                                                                              \
     CUresult cuMemsetD2D##bits##_v2(CUdeviceptr to, size_t pitch, Value value, size_t width,       \
                                     size_t height) {                                               \
-        return fill(to, pitch, &value, sizeof value, width, height, NULL);                         \
+        return fill(to, pitch, value, sizeof value, width, height, NULL);                          \
     }                                                                                              \
     CUresult cuMemsetD##bits##Async(CUdeviceptr to, Value value, size_t count, CUstream stream) {  \
-        return fill(to, 0, &value, sizeof value, count, 1, stream);                                \
+        return fill(to, 0, value, sizeof value, count, 1, stream);                                 \
     }                                                                                              \
     CUresult cuMemsetD##bits##_v2(CUdeviceptr to, Value value, size_t count) {                     \
-        return fill(to, 0, &value, sizeof value, count, 1, NULL);                                  \
+        return fill(to, 0, value, sizeof value, count, 1, NULL);                                   \
     }
 
 DEFINE_FILLS(8, unsigned char)

@@ -1,6 +1,8 @@
 /* The one device. */
 #include "sim/driver/driver.h"
 
+static const char BUS_ID[] = "0000:00:00.0";
+
 static CUresult enter_device(CUdevice device) {
     ENTER();
     return check_device(device);
@@ -32,7 +34,14 @@ CUresult cuDeviceGetName(char *name, int size, CUdevice device) {
 }
 
 CUresult cuDeviceGetPCIBusId(char *text, int size, CUdevice device) {
-    return give_text(text, size, "0000:00:00.0", device);
+    return give_text(text, size, BUS_ID, device);
+}
+
+/* The domain and the function may be left out. */
+CUresult cuDeviceGetByPCIBusId(CUdevice *device, const char *text) {
+    REQUIRE(text && strchr(text, ':'), INVALID_VALUE);
+    REQUIRE(!text[strspn(text, BUS_ID)], INVALID_DEVICE);
+    return cuDeviceGet(device, 0);
 }
 
 CUresult cuDeviceGetUuid_v2(CUuuid *uuid, CUdevice device) {

@@ -17,6 +17,9 @@ typedef enum ObjectKind {
     OBJECT_STREAM,
     OBJECT_EVENT,
     OBJECT_POOL,
+    OBJECT_GRAPH,
+    OBJECT_EXECUTABLE,
+    OBJECT_NODE,
     OBJECT_ARRAY,
     OBJECT_MIPMAP,
     OBJECT_VIEW,
@@ -49,6 +52,7 @@ typedef struct CUctx_st {
     unsigned flags;
     int cache_preference;
     unsigned long long id;
+    CUstream legacy_stream; /* null until it is used */
 } Context;
 
 /* A library is a module that belongs to no context. */

@@ -1,8 +1,8 @@
-/* The entry points that the simulator has beyond those of toolkit/cuda_api.h, which llptx calls. */
+/* The entry points that the simulator has beyond those that llptx and its runtimes call. */
 #ifndef SIM_DRIVER_ENTRY_POINTS_H
 #define SIM_DRIVER_ENTRY_POINTS_H
 
-#include "toolkit/cuda_api.h"
+#include "toolkit/cuda_graph_api.h"
 
 typedef struct CUtexref_st *CUtexref;
 
@@ -16,8 +16,6 @@ CUresult cuMemcpyDtoA_v2(CUarray to, size_t offset, CUdeviceptr from, size_t siz
 CUresult cuMemcpyAtoD_v2(CUdeviceptr to, CUarray from, size_t offset, size_t size);
 CUresult cuMemcpyAtoA_v2(CUarray to, size_t to_offset, CUarray from, size_t from_offset,
                          size_t size);
-CUresult cuLibraryGetKernelCount(unsigned *count, CUlibrary library);
-CUresult cuLibraryEnumerateKernels(CUkernel *kernels, unsigned count, CUlibrary library);
 CUresult cuKernelGetLibrary(CUlibrary *library, CUkernel kernel);
 CUresult cuKernelGetName(const char **name, CUkernel kernel);
 CUresult cuKernelGetParamInfo(CUkernel kernel, size_t index, size_t *offset, size_t *size);
@@ -26,19 +24,8 @@ CUresult cuOccupancyMaxPotentialBlockSizeWithFlags(int *grid_size, int *block_si
                                                    CUfunction function,
                                                    CUoccupancyB2DSize shared_size_of,
                                                    size_t shared_size, int limit, unsigned flags);
-CUresult cuOccupancyAvailableDynamicSMemPerBlock(size_t *size, CUfunction function, int block_count,
-                                                 int block_size);
-CUresult cuOccupancyMaxPotentialClusterSize(int *size, CUfunction kernel,
-                                            const CUlaunchConfig *config);
-CUresult cuOccupancyMaxActiveClusters(int *count, CUfunction kernel, const CUlaunchConfig *config);
 CUresult cuGetProcAddress(const char *name, void **address, int version, uint64_t flags);
 CUresult cuModuleGetLoadingMode(int *mode);
-CUresult cuStreamGetId(CUstream stream, unsigned long long *id);
-CUresult cuStreamGetDevice(CUstream stream, CUdevice *device);
-CUresult cuEventRecordWithFlags(CUevent event, CUstream stream, unsigned flags);
-CUresult cuTexObjectGetResourceDesc(CUDA_RESOURCE_DESC *resource, CUtexObject handle);
-CUresult cuTexObjectGetTextureDesc(CUDA_TEXTURE_DESC *sampling, CUtexObject handle);
-CUresult cuSurfObjectGetResourceDesc(CUDA_RESOURCE_DESC *resource, CUsurfObject surface);
 CUresult cuModuleGetTexRef(CUtexref *reference, CUmodule module, const char *name);
 CUresult cuModuleGetSurfRef(CUtexref *reference, CUmodule module, const char *name);
 CUresult cuTexRefSetArray(CUtexref reference, CUarray array, unsigned flags);
@@ -49,8 +36,6 @@ CUresult cuTexRefSetFormat(CUtexref reference, CUarray_format format, int channe
 CUresult cuTexRefSetAddressMode(CUtexref reference, int axis, CUaddress_mode mode);
 CUresult cuTexRefSetFilterMode(CUtexref reference, CUfilter_mode mode);
 CUresult cuTexRefSetFlags(CUtexref reference, unsigned flags);
-CUresult cuMemsetD2D8Async(CUdeviceptr to, size_t pitch, unsigned char value, size_t width,
-                           size_t height, CUstream stream);
 CUresult cuMemsetD2D16Async(CUdeviceptr to, size_t pitch, unsigned short value, size_t width,
                             size_t height, CUstream stream);
 CUresult cuMemsetD2D32Async(CUdeviceptr to, size_t pitch, unsigned value, size_t width,

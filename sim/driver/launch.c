@@ -1,5 +1,6 @@
 /* Launching kernels. As on a GPU, a kernel's fault is the result of the calls that follow. */
 #include "sim/driver/kernel.h"
+#include "sim/driver/work.h"
 
 enum { MOST_PORTABLE_CLUSTER_BLOCKS = 8 };
 
@@ -69,17 +70,57 @@ static CUresult check_shape(const CUlaunchConfig *config, const Kernel *kernel, 
     return CUDA_SUCCESS;
 }
 
+typedef struct LaunchArguments {
+    const Kernel *kernel;
+    Shape shape;
+    _Alignas(16) char parameters[];
+} LaunchArguments;
+
+static CUresult run_launch(Context *context, const void *arguments) {
+    const LaunchArguments *launch = arguments;
+    const Kernel *kernel = object_find(OBJECT_KERNEL, launch->kernel);
+    REQUIRE(kernel, INVALID_HANDLE);
+    context->fault = launch_run(&context->session, kernel->program, kernel->function,
+                                &launch->shape, launch->parameters);
+    return CUDA_SUCCESS;
+}
+
+static CUresult launch_work(const CUlaunchConfig *config, const Kernel *kernel, void **arguments,
+                            void **extra, Work *work) {
+    static union {
+        LaunchArguments launch;
+        char room[sizeof(LaunchArguments) + MOST_PARAMETER_BYTES];
+    } kept;
+    REQUIRE(object_find(OBJECT_KERNEL, kernel), INVALID_HANDLE);
+    kept.launch.kernel = kernel;
+    TRY(check_shape(config, kernel, &kept.launch.shape));
+    TRY(pack(kernel->function, arguments, extra,
+             kept.room + offsetof(LaunchArguments, parameters)));
+    *work = (Work){CU_GRAPH_NODE_TYPE_KERNEL, run_launch, &kept,
+                   sizeof(LaunchArguments) + kernel->function->parameter_size};
+    return CUDA_SUCCESS;
+}
+
+CUresult kernel_node_work(const CUDA_KERNEL_NODE_PARAMS *launch, Work *work) {
+    REQUIRE(launch, INVALID_VALUE);
+    CUlaunchConfig config = {launch->gridDimX,
+                             launch->gridDimY,
+                             launch->gridDimZ,
+                             launch->blockDimX,
+                             launch->blockDimY,
+                             launch->blockDimZ,
+                             .sharedMemBytes = launch->sharedMemBytes};
+    const Kernel *kernel = launch->func ? launch->func : (const Kernel *)launch->kern;
+    return launch_work(&config, kernel, launch->kernelParams, launch->extra, work);
+}
+
 CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction kernel, void **arguments,
                           void **extra) {
-    ENTER_STREAM(config ? config->hStream : NULL);
-    REQUIRE(object_find(OBJECT_KERNEL, kernel), INVALID_HANDLE);
-    Shape shape;
-    static _Alignas(16) char parameters[MOST_PARAMETER_BYTES];
-    TRY(check_shape(config, kernel, &shape));
-    TRY(pack(kernel->function, arguments, extra, parameters));
-    context->fault =
-        launch_run(&context->session, kernel->program, kernel->function, &shape, parameters);
-    return CUDA_SUCCESS;
+    REQUIRE(config, INVALID_VALUE);
+    ENTER_STREAM(config->hStream);
+    Work work;
+    TRY(launch_work(config, kernel, arguments, extra, &work));
+    return submit(context, config->hStream, work);
 }
 
 CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,

@@ -7,9 +7,8 @@ static void *pointer_of(CUdeviceptr address) {
     return (void *)(uintptr_t)address;
 }
 
-static CUresult allocate(CUdeviceptr *address, AllocationKind kind, size_t size, unsigned flags,
-                         CUstream stream) {
-    ENTER_STREAM(stream);
+static CUresult allocate(CUdeviceptr *address, AllocationKind kind, size_t size, unsigned flags) {
+    ENTER_CONTEXT();
     REQUIRE(address && size, INVALID_VALUE);
     Allocation *allocation = allocation_create(kind, size, 0, context);
     REQUIRE(allocation, OUT_OF_MEMORY);
@@ -41,7 +40,7 @@ CUresult cuMemGetInfo_v2(size_t *free, size_t *total) {
 }
 
 CUresult cuMemAlloc_v2(CUdeviceptr *address, size_t size) {
-    return allocate(address, ALLOCATION_DEVICE, size, 0, NULL);
+    return allocate(address, ALLOCATION_DEVICE, size, 0);
 }
 
 CUresult cuMemAllocPitch_v2(CUdeviceptr *address, size_t *pitch, size_t width, size_t height,
@@ -57,11 +56,7 @@ CUresult cuMemAllocPitch_v2(CUdeviceptr *address, size_t *pitch, size_t width, s
 
 CUresult cuMemAllocManaged(CUdeviceptr *address, size_t size, unsigned flags) {
     REQUIRE(flags == CU_MEM_ATTACH_GLOBAL || flags == CU_MEM_ATTACH_HOST, INVALID_VALUE);
-    return allocate(address, ALLOCATION_MANAGED, size, flags, NULL);
-}
-
-CUresult cuMemAllocAsync(CUdeviceptr *address, size_t size, CUstream stream) {
-    return size ? allocate(address, ALLOCATION_DEVICE, size, 0, stream) : GIVE(address, 0);
+    return allocate(address, ALLOCATION_MANAGED, size, flags);
 }
 
 CUresult cuMemFree_v2(CUdeviceptr address) {
@@ -77,7 +72,7 @@ CUresult cuMemHostAlloc(void **pointer, size_t size, unsigned flags) {
     REQUIRE(pointer && flags <= ALL_HOST_FLAGS, INVALID_VALUE);
     CUdeviceptr address = 0;
     if (size)
-        TRY(allocate(&address, ALLOCATION_PINNED, size, flags | CU_MEMHOSTALLOC_DEVICEMAP, NULL));
+        TRY(allocate(&address, ALLOCATION_PINNED, size, flags | CU_MEMHOSTALLOC_DEVICEMAP));
     return GIVE(pointer, pointer_of(address));
 }
 

@@ -1,23 +1,18 @@
 /* Streams and events. No work is ever pending, so there is none to wait for. */
-#include "sim/driver/driver.h"
+#include "sim/driver/graph.h"
 
-/* Null, the legacy stream and the thread's own have the handles below this. */
-enum { FIRST_CREATED_STREAM = 3 };
-
-typedef struct CUstream_st {
-    Object object;
-    unsigned flags;
-    int priority;
-} Stream;
+/* Null and 1 name the legacy stream. */
+enum { PER_THREAD_STREAM = 2 };
 
 typedef struct CUevent_st {
     Object object;
     unsigned flags;
     uint64_t time; /* zero until it is recorded */
+    CapturePoint capture;
 } Event;
 
-static bool is_default(CUstream stream) {
-    return (uintptr_t)stream < FIRST_CREATED_STREAM;
+static bool is_default(CUstream handle) {
+    return (uintptr_t)handle <= PER_THREAD_STREAM;
 }
 
 CUresult stream_context(CUstream stream, Context **context) {
@@ -28,11 +23,38 @@ CUresult stream_context(CUstream stream, Context **context) {
     return context_status(*context);
 }
 
+static void release_stream(void *object) {
+    list_clear(&((Stream *)object)->capture.last);
+}
+
+static CUresult create_stream(Context *context, Stream **stream) {
+    static uint64_t last_id;
+    *stream = object_create(OBJECT_STREAM, sizeof(Stream), context, release_stream);
+    REQUIRE(*stream, OUT_OF_MEMORY);
+    (*stream)->id = ++last_id;
+    return CUDA_SUCCESS;
+}
+
+CUresult find_stream(Context *context, CUstream handle, Stream **stream) {
+    static _Thread_local Stream *own;
+    static _Thread_local unsigned long long own_context_id;
+    if (!is_default(handle))
+        return GIVE(stream, handle);
+    bool is_own = (uintptr_t)handle == PER_THREAD_STREAM;
+    if (is_own && own_context_id != context->id) {
+        own = NULL;
+        own_context_id = context->id;
+    }
+    Stream **kept = is_own ? &own : &context->legacy_stream;
+    if (!*kept)
+        TRY(create_stream(context, kept));
+    return GIVE(stream, *kept);
+}
+
 CUresult cuStreamCreateWithPriority(CUstream *stream, unsigned flags, int priority) {
     ENTER_CONTEXT();
     REQUIRE(stream && flags <= CU_STREAM_NON_BLOCKING, INVALID_VALUE);
-    *stream = object_create(OBJECT_STREAM, sizeof(Stream), context, NULL);
-    REQUIRE(*stream, OUT_OF_MEMORY);
+    TRY(create_stream(context, stream));
     (*stream)->flags = flags;
     (*stream)->priority = priority > 0                   ? 0
                           : priority < GREATEST_PRIORITY ? GREATEST_PRIORITY
@@ -48,19 +70,19 @@ CUresult cuStreamDestroy_v2(CUstream stream) {
     return destroy_handle(OBJECT_STREAM, stream);
 }
 
-CUresult cuStreamGetFlags(CUstream stream, unsigned *flags) {
-    ENTER_STREAM(stream);
-    return GIVE(flags, is_default(stream) ? 0 : stream->flags);
+CUresult cuStreamGetFlags(CUstream handle, unsigned *flags) {
+    ENTER_HANDLE(handle);
+    return GIVE(flags, stream->flags);
 }
 
-CUresult cuStreamGetPriority(CUstream stream, int *priority) {
-    ENTER_STREAM(stream);
-    return GIVE(priority, is_default(stream) ? 0 : stream->priority);
+CUresult cuStreamGetPriority(CUstream handle, int *priority) {
+    ENTER_HANDLE(handle);
+    return GIVE(priority, stream->priority);
 }
 
-CUresult cuStreamGetId(CUstream stream, unsigned long long *id) {
-    ENTER_STREAM(stream);
-    return GIVE(id, stream ? (uintptr_t)stream : 1);
+CUresult cuStreamGetId(CUstream handle, unsigned long long *id) {
+    ENTER_HANDLE(handle);
+    return GIVE(id, stream->id);
 }
 
 CUresult cuStreamGetCtx(CUstream stream, CUcontext *owner) {
@@ -73,32 +95,52 @@ CUresult cuStreamGetDevice(CUstream stream, CUdevice *device) {
     return GIVE(device, 0);
 }
 
-CUresult cuStreamIsCapturing(CUstream stream, int *status) {
-    ENTER_STREAM(stream);
-    return GIVE(status, 0);
+CUresult cuStreamSetAttribute(CUstream handle, CUlaunchAttributeID attribute, const void *value) {
+    ENTER_HANDLE(handle);
+    REQUIRE(value && attribute < COUNT_OF(stream->attributes), INVALID_VALUE);
+    memcpy(stream->attributes[attribute], value, sizeof *stream->attributes);
+    return CUDA_SUCCESS;
 }
 
-CUresult cuStreamSynchronize(CUstream stream) {
-    ENTER_STREAM(stream);
+CUresult cuStreamGetAttribute(CUstream handle, CUlaunchAttributeID attribute, void *value) {
+    ENTER_HANDLE(handle);
+    REQUIRE(value && attribute < COUNT_OF(stream->attributes), INVALID_VALUE);
+    memcpy(value, stream->attributes[attribute], sizeof *stream->attributes);
     return CUDA_SUCCESS;
+}
+
+CUresult cuStreamSynchronize(CUstream handle) {
+    ENTER_HANDLE(handle);
+    return forbid_capture(&stream->capture, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
 }
 
 CUresult cuStreamQuery(CUstream stream) {
     return cuStreamSynchronize(stream);
 }
 
-CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags) {
-    (void)flags;
-    TRY(cuStreamSynchronize(stream));
-    return cuEventSynchronize(event);
+/* The host's functions are called without the lock. */
+static CUresult call_host(Context *context, const void *arguments) {
+    CUDA_HOST_NODE_PARAMS call = *(const CUDA_HOST_NODE_PARAMS *)arguments;
+    TRY(context_status(context));
+    unlock_driver(NULL);
+    call.fn(call.userData);
+    return lock_driver();
 }
 
-/* The host's functions are called without the lock. */
+static Work host_work(const CUDA_HOST_NODE_PARAMS *call) {
+    return (Work){CU_GRAPH_NODE_TYPE_HOST, call_host, call, sizeof *call};
+}
+
 CUresult cuLaunchHostFunc(CUstream stream, CUhostFn function, void *data) {
-    TRY(cuStreamSynchronize(stream));
+    ENTER_STREAM(stream);
     REQUIRE(function, INVALID_VALUE);
-    function(data);
-    return CUDA_SUCCESS;
+    return submit(context, stream, host_work(&(CUDA_HOST_NODE_PARAMS){function, data}));
+}
+
+CUresult cuGraphAddHostNode(NEW_NODE_PARAMETERS, const CUDA_HOST_NODE_PARAMS *call) {
+    ENTER();
+    REQUIRE(call && call->fn, INVALID_VALUE);
+    return add_node(NEW_NODE, host_work(call));
 }
 
 CUresult cuStreamAddCallback(CUstream stream, CUstreamCallback callback, void *data,
@@ -109,10 +151,14 @@ CUresult cuStreamAddCallback(CUstream stream, CUstreamCallback callback, void *d
     return CUDA_SUCCESS;
 }
 
+static void release_event(void *object) {
+    list_clear(&((Event *)object)->capture.last);
+}
+
 CUresult cuEventCreate(CUevent *event, unsigned flags) {
     ENTER_CONTEXT();
     REQUIRE(event, INVALID_VALUE);
-    *event = object_create(OBJECT_EVENT, sizeof(Event), context, NULL);
+    *event = object_create(OBJECT_EVENT, sizeof(Event), context, release_event);
     REQUIRE(*event, OUT_OF_MEMORY);
     (*event)->flags = flags;
     return CUDA_SUCCESS;
@@ -122,21 +168,63 @@ CUresult cuEventDestroy_v2(CUevent event) {
     return destroy_handle(OBJECT_EVENT, event);
 }
 
-CUresult cuEventRecord(CUevent event, CUstream stream) {
-    ENTER_STREAM(stream);
-    REQUIRE(object_find(OBJECT_EVENT, event), INVALID_HANDLE);
+static CUresult stamp(Context *context, const void *arguments) {
+    (void)context;
+    Event *event = object_find(OBJECT_EVENT, *(const CUevent *)arguments);
+    REQUIRE(event, INVALID_HANDLE);
     event->time = monotonic_time();
+    event->capture.graph = NULL;
     return CUDA_SUCCESS;
 }
 
-CUresult cuEventRecordWithFlags(CUevent event, CUstream stream, unsigned flags) {
-    REQUIRE(!flags, INVALID_VALUE);
-    return cuEventRecord(event, stream);
+static Work record_work(const CUevent *event) {
+    return (Work){CU_GRAPH_NODE_TYPE_EVENT_RECORD, stamp, (const void *)event, sizeof *event};
+}
+
+static const Work WAIT_WORK = {.type = CU_GRAPH_NODE_TYPE_WAIT_EVENT};
+
+CUresult cuEventRecordWithFlags(CUevent event, CUstream handle, unsigned flags) {
+    ENTER_HANDLE(handle);
+    REQUIRE(object_find(OBJECT_EVENT, event), INVALID_HANDLE);
+    REQUIRE(flags <= CU_EVENT_RECORD_EXTERNAL, INVALID_VALUE);
+    if (flags || !captured_graph(&stream->capture))
+        return submit(context, stream, record_work(&event));
+    event->capture.graph = NULL;
+    return capture_join(&event->capture, &stream->capture);
+}
+
+CUresult cuEventRecord(CUevent event, CUstream stream) {
+    return cuEventRecordWithFlags(event, stream, 0);
+}
+
+CUresult cuStreamWaitEvent(CUstream handle, CUevent event, unsigned flags) {
+    ENTER_HANDLE(handle);
+    REQUIRE(object_find(OBJECT_EVENT, event), INVALID_HANDLE);
+    if (flags == CU_EVENT_WAIT_EXTERNAL)
+        return submit(context, stream, WAIT_WORK);
+    if (!captured_graph(&event->capture))
+        return CUDA_SUCCESS;
+    if (stream == context->legacy_stream)
+        return forbid_capture(&event->capture, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
+    return capture_join(&stream->capture, &event->capture);
+}
+
+CUresult cuGraphAddEventRecordNode(NEW_NODE_PARAMETERS, CUevent event) {
+    ENTER();
+    REQUIRE(object_find(OBJECT_EVENT, event), INVALID_VALUE);
+    return add_node(NEW_NODE, record_work(&event));
+}
+
+CUresult cuGraphAddEventWaitNode(NEW_NODE_PARAMETERS, CUevent event) {
+    ENTER();
+    REQUIRE(object_find(OBJECT_EVENT, event), INVALID_VALUE);
+    return add_node(NEW_NODE, WAIT_WORK);
 }
 
 CUresult cuEventSynchronize(CUevent event) {
     ENTER();
     REQUIRE(object_find(OBJECT_EVENT, event), INVALID_HANDLE);
+    TRY(forbid_capture(&event->capture, CUDA_ERROR_CAPTURED_EVENT));
     return context_status((Context *)event->object.parent);
 }
 

@@ -113,6 +113,8 @@ static void forget_oldest(void) {
 
 void allocation_free(Allocation *allocation) {
     unlist(&live, allocation);
+    if (allocation->tally)
+        *allocation->tally -= allocation->size;
     if (allocation->heap)
         heap_destroy(allocation->heap);
     if (allocation->kind == ALLOCATION_REGISTERED || allocation->kind == ALLOCATION_HEAP) {

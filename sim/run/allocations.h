@@ -30,6 +30,7 @@ typedef struct Allocation {
     unsigned flags;
     uint64_t id;
     void *owner;
+    size_t *tally; /* if not null, its size is taken from this when it is freed */
     const Program *program;
     Heap *heap;
     struct Allocation *previous; /* in the list of the live ones, or of the freed */

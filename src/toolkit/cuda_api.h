@@ -46,6 +46,7 @@ typedef enum CUresult {
     CUDA_ERROR_FILE_NOT_FOUND = 301,
     CUDA_ERROR_OPERATING_SYSTEM = 304,
     CUDA_ERROR_INVALID_HANDLE = 400,
+    CUDA_ERROR_ILLEGAL_STATE = 401,
     CUDA_ERROR_NOT_FOUND = 500,
     CUDA_ERROR_NOT_READY = 600,
     CUDA_ERROR_ILLEGAL_ADDRESS = 700,
@@ -66,6 +67,13 @@ typedef enum CUresult {
     CUDA_ERROR_NOT_PERMITTED = 800,
     CUDA_ERROR_NOT_SUPPORTED = 801,
     CUDA_ERROR_SYSTEM_DRIVER_MISMATCH = 803,
+    CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED = 900,
+    CUDA_ERROR_STREAM_CAPTURE_INVALIDATED = 901,
+    CUDA_ERROR_STREAM_CAPTURE_MERGE = 902,
+    CUDA_ERROR_STREAM_CAPTURE_UNMATCHED = 903,
+    CUDA_ERROR_STREAM_CAPTURE_UNJOINED = 904,
+    CUDA_ERROR_CAPTURED_EVENT = 907,
+    CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE = 910,
     CUDA_ERROR_INVALID_CLUSTER_SIZE = 912,
     CUDA_ERROR_UNKNOWN = 999,
 } CUresult;
@@ -216,6 +224,7 @@ typedef enum CUlimit {
 typedef enum CUlaunchAttributeID {
     CU_LAUNCH_ATTRIBUTE_COOPERATIVE = 2,
     CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION = 4,
+    CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN = 10,
 } CUlaunchAttributeID;
 
 typedef enum CUmemorytype {
@@ -265,6 +274,8 @@ enum {
     CU_TRSF_READ_AS_INTEGER = 1,
     CU_TRSF_NORMALIZED_COORDINATES = 2,
     CU_TRSF_SRGB = 16,
+    CU_TRSF_DISABLE_TRILINEAR_OPTIMIZATION = 32,
+    CU_TRSF_SEAMLESS_CUBEMAP = 64,
     CUDA_ARRAY3D_LAYERED = 1,
     CUDA_ARRAY3D_SURFACE_LDST = 2,
     CUDA_ARRAY3D_CUBEMAP = 4,
@@ -433,6 +444,7 @@ typedef struct CUDA_RESOURCE_DESC {
     X(cuDeviceGetName, (char *name, int size, CUdevice device))                                    \
     X(cuDeviceGetUuid_v2, (CUuuid * uuid, CUdevice device))                                        \
     X(cuDeviceGetPCIBusId, (char *text, int size, CUdevice device))                                \
+    X(cuDeviceGetByPCIBusId, (CUdevice * device, const char *text))                                \
     X(cuDeviceTotalMem_v2, (size_t *size, CUdevice device))                                        \
     X(cuDeviceGetAttribute, (int *value, CUdevice_attribute attribute, CUdevice device))           \
     X(cuDeviceComputeCapability, (int *major, int *minor, CUdevice device))                        \
@@ -459,6 +471,9 @@ typedef struct CUDA_RESOURCE_DESC {
     X(cuCtxSetCacheConfig, (int preference))                                                       \
     X(cuCtxGetCacheConfig, (int *preference))                                                      \
     X(cuCtxGetStreamPriorityRange, (int *least, int *greatest))                                    \
+    X(cuCtxResetPersistingL2Cache, (void))                                                         \
+    X(cuProfilerStart, (void))                                                                     \
+    X(cuProfilerStop, (void))                                                                      \
     X(cuModuleLoad, (CUmodule * module, const char *path))                                         \
     X(cuModuleLoadData, (CUmodule * module, const void *image))                                    \
     X(cuModuleLoadDataEx, (CUmodule * module, const void *image, unsigned count,                   \
@@ -485,6 +500,8 @@ typedef struct CUDA_RESOURCE_DESC {
        unsigned count, int *library_options, void **library_values, unsigned library_count))       \
     X(cuLibraryUnload, (CUlibrary library))                                                        \
     X(cuLibraryGetKernel, (CUkernel * kernel, CUlibrary library, const char *name))                \
+    X(cuLibraryGetKernelCount, (unsigned *count, CUlibrary library))                               \
+    X(cuLibraryEnumerateKernels, (CUkernel * kernels, unsigned count, CUlibrary library))          \
     X(cuLibraryGetModule, (CUmodule * module, CUlibrary library))                                  \
     X(cuLibraryGetGlobal,                                                                          \
       (CUdeviceptr * address, size_t *size, CUlibrary library, const char *name))                  \
@@ -508,6 +525,11 @@ typedef struct CUDA_RESOURCE_DESC {
     X(cuOccupancyMaxPotentialBlockSize,                                                            \
       (int *grid_size, int *block_size, CUfunction function, CUoccupancyB2DSize shared_size_of,    \
        size_t shared_size, int limit))                                                             \
+    X(cuOccupancyAvailableDynamicSMemPerBlock,                                                     \
+      (size_t *size, CUfunction function, int block_count, int block_size))                        \
+    X(cuOccupancyMaxPotentialClusterSize,                                                          \
+      (int *size, CUfunction kernel, const CUlaunchConfig *config))                                \
+    X(cuOccupancyMaxActiveClusters, (int *count, CUfunction kernel, const CUlaunchConfig *config)) \
     X(cuLaunchKernel, (CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,     \
                        unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_size, \
                        CUstream stream, void **arguments, void **extra))                           \
@@ -569,6 +591,8 @@ typedef struct CUDA_RESOURCE_DESC {
       (CUdeviceptr to, size_t pitch, unsigned short value, size_t width, size_t height))           \
     X(cuMemsetD2D32_v2,                                                                            \
       (CUdeviceptr to, size_t pitch, unsigned value, size_t width, size_t height))                 \
+    X(cuMemsetD2D8Async, (CUdeviceptr to, size_t pitch, unsigned char value, size_t width,         \
+                          size_t height, CUstream stream))                                         \
     X(cuArrayCreate_v2, (CUarray * array, const CUDA_ARRAY_DESCRIPTOR *descriptor))                \
     X(cuArray3DCreate_v2, (CUarray * array, const CUDA_ARRAY3D_DESCRIPTOR *descriptor))            \
     X(cuArrayGetDescriptor_v2, (CUDA_ARRAY_DESCRIPTOR * descriptor, CUarray array))                \
@@ -580,15 +604,22 @@ typedef struct CUDA_RESOURCE_DESC {
     X(cuMipmappedArrayDestroy, (CUmipmappedArray mipmap))                                          \
     X(cuTexObjectCreate, (CUtexObject * texture, const CUDA_RESOURCE_DESC *resource,               \
                           const CUDA_TEXTURE_DESC *sampling, const void *view))                    \
+    X(cuTexObjectGetResourceDesc, (CUDA_RESOURCE_DESC * resource, CUtexObject handle))             \
+    X(cuTexObjectGetTextureDesc, (CUDA_TEXTURE_DESC * sampling, CUtexObject handle))               \
     X(cuTexObjectDestroy, (CUtexObject texture))                                                   \
     X(cuSurfObjectCreate, (CUsurfObject * surface, const CUDA_RESOURCE_DESC *resource))            \
+    X(cuSurfObjectGetResourceDesc, (CUDA_RESOURCE_DESC * resource, CUsurfObject surface))          \
     X(cuSurfObjectDestroy, (CUsurfObject surface))                                                 \
     X(cuStreamCreate, (CUstream * stream, unsigned flags))                                         \
     X(cuStreamCreateWithPriority, (CUstream * stream, unsigned flags, int priority))               \
     X(cuStreamDestroy_v2, (CUstream stream))                                                       \
     X(cuStreamGetFlags, (CUstream stream, unsigned *flags))                                        \
     X(cuStreamGetPriority, (CUstream stream, int *priority))                                       \
+    X(cuStreamGetId, (CUstream stream, unsigned long long *id))                                    \
+    X(cuStreamGetDevice, (CUstream stream, CUdevice * device))                                     \
     X(cuStreamGetCtx, (CUstream stream, CUcontext * context))                                      \
+    X(cuStreamGetAttribute, (CUstream stream, CUlaunchAttributeID attribute, void *value))         \
+    X(cuStreamSetAttribute, (CUstream stream, CUlaunchAttributeID attribute, const void *value))   \
     X(cuStreamIsCapturing, (CUstream stream, int *status))                                         \
     X(cuStreamQuery, (CUstream stream))                                                            \
     X(cuStreamSynchronize, (CUstream stream))                                                      \
@@ -599,6 +630,7 @@ typedef struct CUDA_RESOURCE_DESC {
     X(cuEventCreate, (CUevent * event, unsigned flags))                                            \
     X(cuEventDestroy_v2, (CUevent event))                                                          \
     X(cuEventRecord, (CUevent event, CUstream stream))                                             \
+    X(cuEventRecordWithFlags, (CUevent event, CUstream stream, unsigned flags))                    \
     X(cuEventQuery, (CUevent event))                                                               \
     X(cuEventSynchronize, (CUevent event))                                                         \
     X(cuEventElapsedTime, (float *milliseconds, CUevent start, CUevent end))
@@ -608,7 +640,6 @@ typedef struct CUDA_RESOURCE_DESC {
 #define CUDA_DECLARE(name, parameters)                                                             \
     __attribute__((visibility("default"))) CUresult name parameters;
 CUDA_FUNCTIONS(CUDA_DECLARE)
-#undef CUDA_DECLARE
 
 // NOLINTEND(readability-identifier-naming)
 

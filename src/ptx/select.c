@@ -392,7 +392,9 @@ static void coalesce(Selection *selection) {
     for (BlockId id = 0; id < body->blocks.count; id++) {
         for (uint32_t i = 0; i < block_at(body, id)->edge_count; i++) {
             const Edge *edge = successor_edge(body, id, i);
-            if (edge->target > id)
+            /* A switch may pass different arguments to one target, and only one can be in place. */
+            bool has_twin = edge->next && edge_at(body, edge->next)->source == id;
+            if (edge->target > id && !has_twin)
                 coalesce_along(selection, edge);
         }
     }

@@ -70,11 +70,13 @@ static inline uint32_t instruction_cost(const Program *program, const Instructio
 /* The parameter that is passed by address, if a value is that address; else null. */
 const Parameter *parameter_at(const Work *work, Value address);
 
-/* Whether a load reads a fixed place within one of the kernel's arguments. */
+/* Whether a load reads a fixed place within one of the kernel's arguments, aligned as it says. */
 static inline bool reads_argument(const Work *work, const Instruction *load) {
     const Parameter *parameter =
         load->access.space == SPACE_PARAMETER ? parameter_at(work, load->operands[0]) : NULL;
-    return parameter && (uint64_t)load->operands[2] + type_size(load->type) <= parameter->size;
+    uint32_t alignment = access_alignment(load->access);
+    return parameter && (uint64_t)load->operands[2] + type_size(load->type) <= parameter->size &&
+           (parameter->alignment | load->operands[2]) % alignment == 0;
 }
 
 /* Whether running it where it was not going to run does no harm. */

@@ -73,18 +73,36 @@ static uint32_t *count_writes(const Work *work, const Origins *origins) {
     return counts;
 }
 
+/* Accesses come to name the parameter space, but a comparison needs a parameter's generic address,
+ * which older targets lack. */
+static bool *find_unfit_for_parameters(const Work *work, const Origins *origins) {
+    Target target = work->program->options->target;
+    bool *is_unfit = ALLOCATE(work->scratch, bool, origins->objects.count);
+    if (target.architecture >= 70 && (!target.ptx_version || target.ptx_version >= 77))
+        return is_unfit;
+    for (Value value = 1; value < work->body->instructions.count; value++) {
+        const Instruction *instruction = instruction_at(work->body, value);
+        for (unsigned i = 0; i < 2 && instruction->opcode == OP_COMPARE && work->uses[value]; i++)
+            is_unfit[origins->of[instruction->operands[i]].object] = true;
+    }
+    return is_unfit;
+}
+
 bool forward_read_only_copies(Work *work) {
     const Body *body = work->body;
     if (!body->slots.count || !body_has(work, fills_slot_from_read_only))
         return false;
     Origins origins = find_origins(work);
     const uint32_t *write_counts = count_writes(work, &origins);
+    const bool *is_unfit = find_unfit_for_parameters(work, &origins);
     IdArray copies = {0};
     for (Value value = 1; value < body->instructions.count; value++) {
         const Instruction *copy = instruction_at(body, value);
         if (!fills_slot_from_read_only(work, copy))
             continue;
         uint32_t object = origins.of[copy->operands[0]].object;
+        if (is_unfit[object] && read_only_source(work, copy).space == SPACE_PARAMETER)
+            continue;
         if (write_counts[object] == 1 && !origins.objects.items[object].escapes)
             ARRAY_PUSH(work->scratch, &copies, value);
     }

@@ -87,6 +87,7 @@ static void start_function(const char *name) {
 /* The entry block stays open for whatever must dominate everything. */
 static void generate_body(unsigned size) {
     cursor.is_converged = cursor.function->is_convergent;
+    cursor.sum = secret(cursor.sum->type, random_bits(cursor.sum->type));
     Label *body = new_label(NULL, 0);
     Label *end = new_label(NULL, 0);
     jump(body, NULL);

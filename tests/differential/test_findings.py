@@ -1,0 +1,69 @@
+"""Faults that the random programs found, each reduced to its cause."""
+
+import struct
+
+import pytest
+
+from harness.compiler import compile_ptx
+from harness.device import Buffer, Module
+
+THREADS = 8
+
+
+def results(body, *arguments, parameters="", top="", options=()):
+    """What each thread leaves in the i64 %result. The body starts with %thread, an i32."""
+    ir = f"""{top}
+        declare i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+        define ptx_kernel void @kernel(ptr %out{parameters}) {{
+        entry:
+            %thread = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+            {body}
+            %own = getelementptr i64, ptr %out, i32 %thread
+            store i64 %result, ptr %own
+            ret void
+        }}"""
+    ptx = compile_ptx(ir, options=["--verify-each", *options])
+    with Module(ptx) as module, Buffer.zeros(8 * THREADS) as out:
+        module.launch("kernel", out, *arguments, block=THREADS)
+        return out.read("q")
+
+
+def test_switch_passes_different_values_to_one_block():
+    body = """
+            %wide = zext i32 %thread to i64
+            %first = mul i64 %wide, 10
+            %second = add i64 %first, 1
+            switch i32 %thread, label %default [i32 1, label %join i32 3, label %join]
+        default:
+            br label %join
+        join:
+            %result = phi i64 [%first, %default], [%second, %entry], [%second, %entry]"""
+    assert results(body) == [0, 11, 20, 31, 40, 50, 60, 70]
+
+
+def test_argument_is_not_read_early_with_an_alignment_that_it_lacks():
+    body = """
+            %never = icmp eq i32 %thread, 100
+            br i1 %never, label %read, label %join
+        read:
+            %place = getelementptr i8, ptr %words, i64 4
+            %value = load i64, ptr %place, align 8
+            br label %join
+        join:
+            %result = phi i64 [%value, %read], [5, %entry]"""
+    parameters = ", ptr byval([4 x i32]) align 8 %words"
+    assert results(body, bytes(16), parameters=parameters) == [5] * THREADS
+
+
+@pytest.mark.parametrize("options", [["-arch=sm_60"], ["-mattr=+ptx70"], []], ids=str)
+def test_address_within_an_argument_is_compared(options):
+    body = """
+            %place = getelementptr i64, ptr %words, i32 %thread
+            %third = getelementptr i64, ptr %words, i32 2
+            %value = load i64, ptr %place
+            %is_third = icmp eq ptr %place, %third
+            %result = select i1 %is_third, i64 -1, i64 %value"""
+    words = struct.pack("8q", *range(10, 18))
+    parameters = ", ptr byval([8 x i64]) %words"
+    expected = [10, 11, -1, 13, 14, 15, 16, 17]
+    assert results(body, words, parameters=parameters, options=options) == expected

@@ -176,3 +176,25 @@ def test_an_under_aligned_byval_argument_is_moved():
     %r = call i64 @read(ptr byval(i64) align 1 %odd)
     store i64 %r, ptr %out"""
     assert_stores(body, [77, 77 << 8, 0], code="q", top=top)
+
+
+@pytest.mark.parametrize("inlining", ["", "noinline"])
+def test_calls_with_a_result_or_arguments_too_many_or_too_few(inlining):
+    callees = f"""
+    define void @put(ptr %p, i32 %a, i32 %b) {inlining} {{
+      %sum = add i32 %a, %b
+      store i32 %sum, ptr %p
+      ret void
+    }}
+    define i64 @put_and_return(ptr %p) {inlining} {{
+      store i32 9, ptr %p
+      ret i64 1
+    }}"""
+    body = "".join(f"%p{i} = getelementptr i32, ptr %out, i32 {i}\n" for i in range(4))
+    body += """
+    %unused = call ptr @put(ptr %p0, i32 1, i32 2)
+    call void @put(ptr %p1, i32 3, i32 4, double 5.0)
+    call void @put(ptr %p2, i32 6)
+    call void @put_and_return(ptr %p3)"""
+    top = "declare ptr @put(ptr, i32, i32)\ndeclare void @put_and_return(ptr)"
+    assert_stores(body, [3, 7, 6, 9], top=top, others=[callees])

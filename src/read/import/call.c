@@ -60,6 +60,15 @@ static SignatureId sized_signature(Importer *importer, Signature signature, Vari
     return program_intern_signature(importer->program, &signature);
 }
 
+/* A zero stands in for an argument that the call leaves out. */
+static Operand argument_at(Importer *importer, const LlvmInstruction *instruction, uint32_t index,
+                           LlvmType type) {
+    if (index < llvm_call(importer->frame.body, instruction)->argument_count)
+        return operand_of(importer, instruction->operands[1 + index]);
+    return (Operand){type, shape_of(importer, type)->parts.count,
+                     blank_parts(importer, type, true)};
+}
+
 static const Value *call_with_convention(Importer *importer, const LlvmInstruction *instruction,
                                          Value callee, const Convention *convention) {
     const LlvmCall *call = llvm_call(importer->frame.body, instruction);
@@ -69,7 +78,7 @@ static const Value *call_with_convention(Importer *importer, const LlvmInstructi
     operands[0] = callee;
     for (uint32_t i = 0; i < convention->parameter_count; i++) {
         const Transfer *transfer = &convention->parameters[i];
-        Operand argument = operand_of(importer, instruction->operands[1 + i]);
+        Operand argument = argument_at(importer, instruction, i, transfer->type);
         Value *pieces = operands + 1 + signature.parameters[i].first_piece;
         if (transfer->by_value_type)
             *pieces = send_by_value(importer, transfer, argument,
@@ -89,6 +98,8 @@ static const Value *call_with_convention(Importer *importer, const LlvmInstructi
 
     Value first =
         build_call(importer->builder, id, (ValueList){operands, 1 + signature.argument_count});
+    if (convention->result.type != instruction->type)
+        return blank_parts(importer, instruction->type, false);
     Value *results = new_parts(importer, convention->result.cells.count);
     for (uint32_t i = 0; i < convention->result.cells.count; i++)
         results[i] = first + i;
@@ -110,6 +121,27 @@ static const Value *call_vprintf(Importer *importer, const LlvmInstruction *inst
     operands[2] = pack_variadic_arguments(importer, instruction, 1, true).address;
     return one_part(importer, build_call(importer->builder, vprintf->convention->signature,
                                          (ValueList){operands, 3}));
+}
+
+/* Whether a call whose type is not its callee's differs only by a result or by last arguments that
+ * one of the two lacks. Such a call traps if it is made as it stands, but clients count on LLVM's
+ * mending it: numba-cuda declares libdevice's void functions to return a pointer. */
+static bool is_mendable(const Importer *importer, const LlvmCall *call, const Entity *callee) {
+    const LlvmTypeInfo *stated = type_info(importer, call->type);
+    const LlvmTypeInfo *actual = type_info(importer, callee->global->type);
+    if (callee->global->kind != LLVM_GLOBAL_FUNCTION ||
+        !(callee->global->flags & LLVM_GLOBAL_DEFINED) || actual->is_variadic ||
+        (stated->result != actual->result && stated->result != LLVM_VOID &&
+         actual->result != LLVM_VOID))
+        return false;
+    for (uint32_t i = 0; i < actual->count; i++) {
+        bool is_fit = i < stated->count ? stated->members[i] == actual->members[i]
+                                        : i >= call->argument_count &&
+                                              !callee->convention->parameters[i].by_value_type;
+        if (!is_fit)
+            return false;
+    }
+    return true;
 }
 
 const Value *import_call(Importer *importer, const LlvmInstruction *instruction) {
@@ -135,7 +167,7 @@ const Value *import_call(Importer *importer, const LlvmInstruction *instruction)
         if (entity->global->attributes.flags & LLVM_FUNCTION_KERNEL)
             REFUSE(importer, "'%.*s' is a kernel, which can be launched but not called",
                    STRING_ARGUMENTS(entity->global->name));
-        if (entity->global->type == call->type)
+        if (entity->global->type == call->type || is_mendable(importer, call, entity))
             convention = entity->convention;
     }
     if (!convention)

@@ -64,20 +64,23 @@ SignatureId program_intern_signature(Program *program, const Signature *signatur
 }
 
 TemplateId program_intern_template(Program *program, const Template *template) {
-    /* The text settles the rest, once it is known whether it is an intrinsic's. */
+    /* The ties and the text settle the rest, once it is known whether it is an intrinsic's. */
     ArenaMark mark = arena_mark(program->scratch);
-    uint32_t length = template->text.length;
-    char *key = arena_allocate(program->scratch, (size_t)length + 2);
-    key[0] = (char)template->effects;
-    key[1] = (char)(template->name.length != 0);
-    if (length)
-        memcpy(key + 2, template->text.data, length);
-    uint32_t *id = intern_key(program, &program->template_ids, (String){key, length + 2});
+    uint32_t ties_size = template->tie_count * (uint32_t)sizeof(Tie);
+    uint32_t head[] = {template->effects << 1 | (template->name.length != 0), ties_size};
+    uint32_t length = (uint32_t)sizeof head + ties_size + template->text.length;
+    char *key = memcpy(arena_allocate(program->scratch, length), head, sizeof head);
+    if (ties_size)
+        memcpy(key + sizeof head, template->ties, ties_size);
+    if (template->text.length)
+        memcpy(key + sizeof head + ties_size, template->text.data, template->text.length);
+    uint32_t *id = intern_key(program, &program->template_ids, (String){key, length});
     arena_rewind(program->scratch, mark);
     if (!*id) {
         Template copy = *template;
         copy.text = arena_copy_string(program->arena, copy.text);
         copy.name = arena_copy_string(program->arena, copy.name);
+        copy.ties = arena_copy(program->arena, copy.ties, ties_size);
         *id = program->templates.count;
         ARRAY_PUSH(program->arena, &program->templates, copy);
     }

@@ -66,6 +66,13 @@ static inline const Parameter *parameter_of_piece(const Signature *signature, ui
     return parameter;
 }
 
+/* A result of a template whose register starts out with the value of an input. Each is counted
+ * among its own kind. */
+typedef struct Tie {
+    uint32_t result;
+    uint32_t input;
+} Tie;
+
 /* PTX text with holes, which stands for inline assembly or an intrinsic. Operands are numbered
  * results first, then inputs, and each lives in a register of its type's width:
  *     $2 or ${2}   operand 2, in a register
@@ -73,7 +80,7 @@ static inline const Parameter *parameter_of_piece(const Signature *signature, ui
  *     ${2:n}       an immediate or a symbol's name; anything else is an error
  *     ${:uid}      a number that is unique to each use
  *     $$           a dollar sign
- * A result never shares its register with an input. No operand is an i8. */
+ * A result shares its register with no input but one that it is tied to. No operand is an i8. */
 typedef struct Template {
     String text;
     String name;            /* the intrinsic's, for messages; empty for inline assembly */
@@ -82,6 +89,8 @@ typedef struct Template {
     bool has_address;       /* it accesses memory at its first input */
     uint8_t space_position; /* if that is generic: where the text could name a space instead */
     Requirement requirement;
+    const Tie *ties;
+    uint32_t tie_count;
 } Template;
 
 typedef enum Linkage {

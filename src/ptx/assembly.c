@@ -96,6 +96,17 @@ static void print_hole(Printer *printer, Expansion *expansion, String *rest) {
     print_operand(printer, expansion, number, modifier);
 }
 
+static void print_ties(Printer *printer, const Expansion *expansion) {
+    for (uint32_t i = 0; i < expansion->template->tie_count; i++) {
+        Tie tie = expansion->template->ties[i];
+        Value result = expansion->first_result + tie.result;
+        Value input = expansion->inputs.items[tie.input];
+        if (underlying(printer, input) != underlying(printer, result) &&
+            underlying(printer, input)->opcode != OP_UNDEFINED)
+            print_move(printer, register_of(printer, result), input);
+    }
+}
+
 void print_template(Printer *printer, Value value) {
     const Body *body = &printer->function.selection.body;
     const Instruction *instruction = selected(printer, value);
@@ -106,6 +117,7 @@ void print_template(Printer *printer, Value value) {
         .inputs = operands_of(body, instruction),
     };
     check_template(printer, instruction->operands[2]);
+    print_ties(printer, &expansion);
     String rest = expansion.template->text;
     if (!rest.length)
         return;

@@ -6,6 +6,7 @@ typedef struct Selector {
     const Program *program;
     const Body *body; /* the original, against which patterns are matched */
     Selection selection;
+    IdArray tied_templates; /* last first */
 } Selector;
 
 static const Instruction *original(const Selector *selector, Value value) {
@@ -229,6 +230,8 @@ const Parameter *parameter_read_by(const Selection *selection, Value load) {
 static void note_use(Selection *selection, Value value, uint32_t position, bool nan_bits_matter) {
     Value owner = register_owner(selection, value);
     ValueInfo *info = &selection->values[owner];
+    if (position >= info->last_use)
+        info->is_last_use_shared = position == info->last_use;
     info->last_use = max_u32(info->last_use, position);
     info->nan_bits_matter |= nan_bits_matter || owner != value;
 }
@@ -344,6 +347,9 @@ static void find_lifetimes(Selector *selector) {
                 continue;
             }
             select_by_uses(selector, value);
+            if (instruction->opcode == OP_ASSEMBLY &&
+                template_at(selector->program, instruction->operands[2])->tie_count)
+                ARRAY_PUSH(selector->program->scratch, &selector->tied_templates, value);
             selection->has_code[id] |= instruction->opcode != FORM_LOADED;
             ValueList operands = chosen_operands(selector, value);
             bool nan_bits_matter = looks_at_nan_bits(selector, value);
@@ -354,6 +360,36 @@ static void find_lifetimes(Selector *selector) {
 }
 
 /* Coalescing ------------------------------------------------------------------------------- */
+
+/* Lets a tied result take over the register of an input that dies in the template. ptxas makes a
+ * chain of wgmma instructions wait for each one, if moves come between them. */
+static void coalesce_tie(Selection *selection, Value template, Value result, Value input) {
+    const Body *body = &selection->body;
+    Value owner = register_owner(selection, input);
+    const Instruction *source = instruction_at(body, owner);
+    ValueInfo *info = &selection->values[owner];
+    if (is_floating(source) || source->opcode == FORM_LOADED || info->last_use != 2 * template ||
+        info->is_last_use_shared ||
+        type_width(source->type) != type_width(instruction_at(body, result)->type) ||
+        block_at(body, info->block)->loop !=
+            block_at(body, selection->values[template].block)->loop)
+        return;
+    selection->values[result].shares = owner;
+    info->last_use = max_u32(info->last_use, selection->values[result].last_use);
+    info->is_last_use_shared = selection->values[result].is_last_use_shared;
+}
+
+static void coalesce_ties(Selector *selector) {
+    Selection *selection = &selector->selection;
+    for (uint32_t i = selector->tied_templates.count; i-- > 0;) {
+        Value value = selector->tied_templates.items[i];
+        const Template *template =
+            template_at(selector->program, chosen(selector, value)->operands[2]);
+        ValueList inputs = chosen_operands(selector, value);
+        for (const Tie *tie = template->ties; tie < template->ties + template->tie_count; tie++)
+            coalesce_tie(selection, value, value + tie->result, inputs.items[tie->input]);
+    }
+}
 
 /* Whether an argument can be computed straight into its parameter's register. */
 static bool can_coalesce(const Selection *selection, const Edge *edge, Value argument,
@@ -439,6 +475,7 @@ Selection select_instructions(const Program *program, const Function *function) 
         program->scratch, body->instructions.items, body->instructions.count * sizeof(Instruction));
     select_forms(&selector);
     find_lifetimes(&selector);
+    coalesce_ties(&selector);
     coalesce(&selector.selection);
     return selector.selection;
 }

@@ -2,7 +2,8 @@
  *
  * The choice is a private copy of the instructions, value for value, in which some have become
  * forms that only PTX has. A register then holds one value, or one block parameter and some of the
- * values that are passed to it; an edge moves only the others. */
+ * values that are passed to it; an edge moves only the others. A template's tied result takes over
+ * the register of its input where it can. */
 #ifndef PTX_SELECT_H
 #define PTX_SELECT_H
 
@@ -33,7 +34,8 @@ typedef struct ValueInfo {
     /* Twice the last instruction that reads its register, plus one if that is a terminator's read
      * which comes after its loop's back edge; zero for none. */
     uint32_t last_use;
-    bool nan_bits_matter; /* something other than float arithmetic may look at it */
+    bool is_last_use_shared; /* that instruction reads it more than once */
+    bool nan_bits_matter;    /* something other than float arithmetic may look at it */
 } ValueInfo;
 
 typedef struct Selection {

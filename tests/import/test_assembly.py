@@ -1,9 +1,11 @@
 """Inline assembly."""
 
 import operator
+import re
 
 import pytest
 
+from harness import compiler
 from harness.expressions import Case, assert_stores, check, random_rows, results
 
 
@@ -89,3 +91,47 @@ def test_pure_assembly_with_an_address_does_not_run_early():
     done:
     %r = phi i32 [3, %entry], [%value, %read]"""
     assert_stores(body + results("i32", "%r"), [3])
+
+
+def add_in_place(result, tied, other):
+    text = '"add.u32 $0, $0, 1; add.u32 $0, $0, $2;", "=&r,0,r"'
+    return f"\n{result} = call i32 asm sideeffect {text}(i32 {tied}, i32 {other})"
+
+
+def test_a_tie_spares_an_input_that_is_still_needed():
+    body = "entry:\n%a = add i32 %zero, 10\n%outside = add i32 %zero, 100"
+    body += add_in_place("%b", "%a", 0)  # %a is read later
+    body += "\n%c = add i32 %zero, 20" + add_in_place("%d", "%c", "%c")  # %c is read twice
+    body += """
+    br label %loop
+    loop:
+    %i = phi i32 [%zero, %entry], [%next, %loop]
+    %kept = phi i32 [%zero, %entry], [%fresh, %loop]
+    %sum = phi i32 [%zero, %entry], [%sum2, %loop]"""
+    body += add_in_place("%fresh", "%outside", "%i")  # the next round reads %outside
+    body += add_in_place("%last", "%kept", 0)  # outlives the move into %kept
+    body += add_in_place("%sum1", "%sum", "%i") + add_in_place("%sum2", "%sum1", 0)
+    body += """
+    %next = add i32 %i, 1
+    %again = icmp ult i32 %next, 4
+    br i1 %again, label %loop, label %done
+    done:"""
+    names = "%a", "%b", "%d", "%fresh", "%last", "%sum2"
+    assert_stores(body + results("i32", *names), [10, 11, 41, 104, 104, 14])
+
+
+def test_a_chain_of_ties_stays_in_one_register():
+    """ptxas serializes wgmma instructions that have moves between them."""
+    chain = add_in_place("%b", "%a", "%n") + add_in_place("%c", "%b", "%n")
+    ptx = compiler.compile_ptx(f"""define i32 @f(i32 %n) {{
+    entry:
+    br label %loop
+    loop:
+    %a = phi i32 [0, %entry], [%c, %loop] {chain}
+    %again = icmp ult i32 %c, 1000
+    br i1 %again, label %loop, label %done
+    done:
+    ret i32 %c
+    }}""")
+    assert len(set(re.findall(r"add\.u32 (%r\d+)", ptx))) == 1
+    assert ptx.count("mov.") == 1

@@ -28,6 +28,7 @@ typedef struct Assembler {
     Importer *importer;
     ARRAY(Constraint) constraints;
     ARRAY(Type) result_types;
+    ARRAY(Tie) ties;
     IdArray inputs;
     ARRAY(char) text;
     bool clobbers_memory;
@@ -320,13 +321,8 @@ static void put_escape(Assembler *assembler, String *rest) {
            "a '$' in the inline assembly names no operand; a dollar sign is written '$$'");
 }
 
-/* The moves that put the inputs where the text expects them. */
+/* Puts the inputs where the text expects them, by moves or by ties. */
 static void put_prologue(Assembler *assembler) {
-    static const char *const moves[TYPE_COUNT] = {
-        [TYPE_I1] = "mov.pred ${#}, ${#};\n\t", [TYPE_I16] = "mov.b16 ${#}, ${#};\n\t",
-        [TYPE_I32] = "mov.b32 ${#}, ${#};\n\t", [TYPE_I64] = "mov.b64 ${#}, ${#};\n\t",
-        [TYPE_F32] = "mov.b32 ${#}, ${#};\n\t", [TYPE_F64] = "mov.b64 ${#}, ${#};\n\t",
-    };
     for (uint32_t i = 0; i < assembler->constraints.count; i++) {
         const Constraint *input = &assembler->constraints.items[i];
         const Constraint *holder =
@@ -337,7 +333,8 @@ static void put_prologue(Assembler *assembler) {
             put_numbered(assembler, "mov.b128 llptx_wide_#, {${#}, ${#}};\n\t", holder->number,
                          input->number);
         else if (input->form == FORM_TIED)
-            put_numbered(assembler, moves[holder->type], holder->number, input->number);
+            ARRAY_PUSH(assembler->importer->scratch, &assembler->ties,
+                       (Tie){holder->number, input->number - assembler->result_types.count});
     }
 }
 
@@ -423,6 +420,8 @@ const Value *import_assembly(Importer *importer, const LlvmInstruction *instruct
         .text = {assembler.text.items, assembler.text.count},
         .effects = (uint8_t)find_effects(&assembler, assembly, call->attributes->flags),
         .cost = statement_count(assembly->text),
+        .ties = assembler.ties.items,
+        .tie_count = assembler.ties.count,
     };
     if (assembler.has_wide_register)
         template.requirement = (Requirement){.architecture = 70, .ptx_version = 83};

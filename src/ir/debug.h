@@ -5,7 +5,7 @@
  * whose Location names the variable's Home. To the passes the slot has escaped, so it stays.
  *
  * The importer describes types, functions and variables as DWARF's entries. The back end adds what
- * depends on the code that it prints: the ranges of scopes, and the addresses of variables. */
+ * depends on the code that it prints: the extents of scopes, and the addresses of variables. */
 #ifndef IR_DEBUG_H
 #define IR_DEBUG_H
 
@@ -27,8 +27,8 @@ typedef struct DebugAttribute {
         const DebugEntry *entry;
         String bytes; /* of a string or a block */
     };
-    /* If not empty, a name in the PTX. Its address is added to a number, or pushed by a DW_OP_addr
-     * at the start of a block. */
+    /* If not empty, a name in the PTX, whose address takes the place of a number, or is pushed by a
+     * DW_OP_addr at the start of a block. */
     String symbol;
 } DebugAttribute;
 
@@ -58,7 +58,7 @@ void add_reference(Arena *arena, DebugEntry *entry, DwarfAttribute name, const D
 
 /* A few bytes that are being put together: an expression, or a number. */
 typedef struct DwarfBytes {
-    uint8_t items[24];
+    uint8_t items[40];
     uint32_t count;
 } DwarfBytes;
 
@@ -97,20 +97,27 @@ typedef struct SourceScope {
 } SourceScope;
 
 typedef struct SourceVariable {
-    const DebugEntry *model; /* in no tree: all but its type and where it is */
-    const DebugEntry *type;
-    DebugEntry *container; /* for one that is in no scope */
-    uint32_t argument;     /* from one for a parameter, else zero */
-    uint32_t symbol;       /* the SymbolId of a static one */
+    const DebugEntry *model; /* in no tree: all but where it is */
+    DebugEntry *container;   /* for one that is in no scope */
+    uint32_t argument;       /* from one for a parameter, else zero */
+    uint32_t symbol;         /* the SymbolId of a static one */
 } SourceVariable;
 
-/* Where in a marker's slot a local variable is. */
+enum { LONGEST_ROUTE = 3 };
+
+/* The way from an address to a variable: add an offset, and for each pointer follow it and add the
+ * next. */
+typedef struct Route {
+    uint32_t pointer_count;
+    uint32_t offsets[LONGEST_ROUTE + 1];
+} Route;
+
+/* Where a local variable is, from a marker's slot. */
 typedef struct Home {
     SourceVariableId variable;
-    uint32_t offset;
-    bool is_indirect; /* the slot holds the variable's generic address */
-    bool is_copy;     /* the program does not read it: it is there for the debugger alone */
-    bool is_stale;    /* some value of the variable's could not be stored there */
+    Route route;
+    bool is_copy;  /* the program does not read it: it is there for the debugger alone */
+    bool is_stale; /* some value of the variable's could not be stored there */
 } Home;
 
 typedef struct Location {

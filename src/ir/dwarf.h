@@ -4,6 +4,8 @@
 
 typedef enum DwarfTag {
     DW_TAG_array_type = 0x01,
+    DW_TAG_class_type = 0x02,
+    DW_TAG_enumeration_type = 0x04,
     DW_TAG_formal_parameter = 0x05,
     DW_TAG_lexical_block = 0x0b,
     DW_TAG_member = 0x0d,
@@ -66,7 +68,6 @@ typedef enum DwarfAttribute {
     DW_AT_specification = 0x47,
     DW_AT_type = 0x49,
     DW_AT_virtuality = 0x4c,
-    DW_AT_ranges = 0x55,
     DW_AT_call_file = 0x58,
     DW_AT_call_line = 0x59,
     DW_AT_data_bit_offset = 0x6b,
@@ -112,7 +113,15 @@ typedef enum DwarfOperation {
     DW_OP_LLVM_arg = 0x1005,
 } DwarfOperation;
 
-enum { DW_ATE_signed = 5, DW_ATE_signed_char = 6, DW_INL_inlined = 1, DW_VIRTUALITY_virtual = 1 };
+enum {
+    DW_ACCESS_public = 1,
+    DW_ACCESS_private = 3,
+    DW_ATE_signed = 5,
+    DW_ATE_signed_char = 6,
+    DW_INL_inlined = 1,
+    DW_LANG_Rust = 0x1c,
+    DW_VIRTUALITY_virtual = 1,
+};
 
 /* NVIDIA's values for DW_AT_address_class. */
 typedef enum AddressClass {

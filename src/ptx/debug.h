@@ -4,29 +4,39 @@
 
 #include "ptx/print.h"
 
-/* A scope of the source as it lies in the function that is being printed. */
-typedef struct Extent {
+/* A scope of the source, or one inlined copy of it, in the function that is being printed. */
+typedef struct Instance {
     SourceScopeId scope;
     LocationId inlined_at;
-    uint32_t parent; /* an index; the function's own extent is the first */
+    uint32_t parent; /* an index; the function's own instance is the first */
     uint32_t depth;
-    IdArray labels; /* where each of its stretches of code begins and ends */
-} Extent;
+    uint32_t stretch; /* the index of its latest */
+} Instance;
+
+/* Code of an instance that lies between two labels. Each stretch gets an entry of its own, since
+ * ptxas puts wrong addresses into .debug_ranges. */
+typedef struct Stretch {
+    uint32_t instance;
+    uint32_t parent; /* the index of the stretch around it */
+    uint32_t begin;
+    uint32_t end;
+} Stretch;
 
 /* A variable's place in the frame. */
 typedef struct Residence {
-    const Home *home;
-    uint32_t offset;
+    Route route; /* from the frame's start */
+    bool is_copy;
     bool is_ambiguous; /* markers disagree */
 } Residence;
 
 /* The scopes and variables of the function that is being printed, in the scratch arena. */
 typedef struct FunctionScopes {
-    ARRAY(Extent) extents; /* none if the function is not described */
+    ARRAY(Instance) instances; /* none if the function is not described */
+    ARRAY(Stretch) stretches;
     ARRAY(Residence) residences;
-    IntegerMap extent_numbers;    /* from a scope and its call, to one past the index */
+    IntegerMap instance_numbers;  /* from a scope and its call, to one past the index */
     IntegerMap residence_numbers; /* likewise from a variable and its call */
-    uint32_t current;             /* the extent of the last instruction */
+    uint32_t current;             /* the instance of the last instruction */
 } FunctionScopes;
 
 typedef struct DebugPrinter {
@@ -38,13 +48,9 @@ typedef struct DebugPrinter {
     uint32_t *name_numbers;
     /* For DWARF: */
     uint32_t label_count;
-    IdArray ranges;         /* .debug_ranges, as labels; zeros end a list */
     DebugEntry **abstracts; /* by scope: the entry that a function's inlined copies refer to */
     FunctionScopes function;
 } DebugPrinter;
-
-/* The name of a debug label, as a format for `put` that takes its number. */
-#define DEBUG_LABEL "$L__tmp#u#$"
 
 /* debug_scopes.c */
 
@@ -63,7 +69,7 @@ void describe_global_variables(Printer *printer);
 
 /* dwarf.c */
 
-/* The tree of entries, as the sections .debug_abbrev and .debug_info, and .debug_ranges. */
+/* The tree of entries, as the sections .debug_abbrev and .debug_info. */
 void print_dwarf(Printer *printer);
 
 /* As data in a section, with a final zero. */

@@ -4,6 +4,9 @@
 
 #include <stdlib.h>
 
+/* A format that takes the label's number. */
+#define LABEL_NAME "$L__tmp#u#$"
+
 static uint64_t key_of(uint32_t id, LocationId inlined_at) {
     return (uint64_t)id << 32 | inlined_at;
 }
@@ -16,47 +19,55 @@ static String take_name(Printer *printer, size_t start) {
     return arena_copy_string(printer->program->arena, name);
 }
 
-/* ---- Extents ---- */
+/* ---- Scopes ---- */
 
-static Extent *extent_at(const Printer *printer, uint32_t index) {
-    return &printer->debug->function.extents.items[index];
+static Instance *instance_at(const Printer *printer, uint32_t index) {
+    return &printer->debug->function.instances.items[index];
 }
 
 static uint32_t print_new_label(Printer *printer) {
     uint32_t label = ++printer->debug->label_count;
-    put(printer, DEBUG_LABEL ":\n", label);
+    put(printer, LABEL_NAME ":\n", label);
     return label;
 }
 
-static void mark_edge(Printer *printer, uint32_t extent, uint32_t label) {
-    ARRAY_PUSH(printer->program->scratch, &extent_at(printer, extent)->labels, label);
+static void begin_stretch(Printer *printer, uint32_t index, uint32_t label) {
+    FunctionScopes *function = &printer->debug->function;
+    Instance *instance = instance_at(printer, index);
+    Stretch stretch = {index, instance_at(printer, instance->parent)->stretch, label, 0};
+    instance->stretch = function->stretches.count;
+    ARRAY_PUSH(printer->program->scratch, &function->stretches, stretch);
+}
+
+static void end_stretch(Printer *printer, uint32_t index, uint32_t label) {
+    printer->debug->function.stretches.items[instance_at(printer, index)->stretch].end = label;
 }
 
 void start_scopes(Printer *printer, const Location *start) {
     if (!source_scope_at(printer->debug->information, start->scope)->model)
         return;
-    ARRAY_PUSH(printer->program->scratch, &printer->debug->function.extents,
-               (Extent){.scope = start->scope});
-    mark_edge(printer, 0, print_new_label(printer));
+    ARRAY_PUSH(printer->program->scratch, &printer->debug->function.instances,
+               (Instance){.scope = start->scope});
+    begin_stretch(printer, 0, print_new_label(printer));
 }
 
 /* A block without variables needs no entry, and a function without a model can have none. */
-static bool needs_extent(const DebugInformation *information, SourceScopeId id) {
+static bool needs_instance(const DebugInformation *information, SourceScopeId id) {
     const SourceScope *scope = source_scope_at(information, id);
     return source_scope_at(information, scope->function)->model &&
            (!scope->parent || scope->variables.count);
 }
 
-/* The innermost extent around a location. Those that lead to it are made, outermost first. */
-static uint32_t find_extent(Printer *printer, const Location *location) {
+/* The innermost instance around a location. Those that lead to it are made, outermost first. */
+static uint32_t find_instance(Printer *printer, const Location *location) {
     const DebugInformation *information = printer->debug->information;
     FunctionScopes *function = &printer->debug->function;
+    IntegerMap *numbers = &function->instance_numbers;
     Arena *scratch = printer->program->scratch;
-    ARRAY(Extent) path = {0};
-    Extent step = {.scope = location->scope, .inlined_at = location->inlined_at};
+    ARRAY(Instance) path = {0};
+    Instance step = {.scope = location->scope, .inlined_at = location->inlined_at};
     uint32_t number = 0;
-    while (!(number =
-                 integer_map_get(&function->extent_numbers, key_of(step.scope, step.inlined_at)))) {
+    while (!(number = integer_map_get(numbers, key_of(step.scope, step.inlined_at)))) {
         SourceScopeId parent = source_scope_at(information, step.scope)->parent;
         if (!parent && !step.inlined_at)
             break;
@@ -69,36 +80,42 @@ static uint32_t find_extent(Printer *printer, const Location *location) {
     while (path.count) {
         step = ARRAY_POP(&path);
         step.parent = index;
-        step.depth = extent_at(printer, index)->depth + 1;
-        if (needs_extent(information, step.scope) && step.depth <= DEBUG_DEPTH_LIMIT) {
-            index = function->extents.count;
-            ARRAY_PUSH(scratch, &function->extents, step);
+        step.depth = instance_at(printer, index)->depth + 1;
+        if (needs_instance(information, step.scope) && step.depth <= DEBUG_DEPTH_LIMIT) {
+            index = function->instances.count;
+            ARRAY_PUSH(scratch, &function->instances, step);
         }
-        *integer_map_slot(scratch, &function->extent_numbers, key_of(step.scope, step.inlined_at)) =
-            index + 1;
+        *integer_map_slot(scratch, numbers, key_of(step.scope, step.inlined_at)) = index + 1;
     }
     return index;
 }
 
-/* Ends the extents that are left and begins those that are entered. */
-static void move_to_extent(Printer *printer, uint32_t to, uint32_t label) {
+/* Ends the stretches of the instances that are left, and begins some for those entered. */
+static void move_to_instance(Printer *printer, uint32_t to, uint32_t label) {
     uint32_t from = printer->debug->function.current;
     printer->debug->function.current = to;
+    uint32_t entered[DEBUG_DEPTH_LIMIT];
+    uint32_t count = 0;
     while (from != to) {
-        uint32_t *deeper =
-            extent_at(printer, from)->depth > extent_at(printer, to)->depth ? &from : &to;
-        mark_edge(printer, *deeper, label);
-        *deeper = extent_at(printer, *deeper)->parent;
+        if (instance_at(printer, from)->depth > instance_at(printer, to)->depth) {
+            end_stretch(printer, from, label);
+            from = instance_at(printer, from)->parent;
+        } else {
+            entered[count++] = to;
+            to = instance_at(printer, to)->parent;
+        }
     }
+    while (count)
+        begin_stretch(printer, entered[--count], label);
 }
 
 void enter_scope_of(Printer *printer, const Location *location) {
     const FunctionScopes *function = &printer->debug->function;
-    if (!function->extents.count)
+    if (!function->instances.count)
         return;
-    uint32_t extent = find_extent(printer, location);
-    if (extent != function->current)
-        move_to_extent(printer, extent, print_new_label(printer));
+    uint32_t instance = find_instance(printer, location);
+    if (instance != function->current)
+        move_to_instance(printer, instance, print_new_label(printer));
 }
 
 /* ---- Variables ---- */
@@ -107,13 +124,14 @@ void enter_scope_of(Printer *printer, const Location *location) {
 void record_marker(Printer *printer, const Location *location, const Instruction *marker) {
     FunctionScopes *function = &printer->debug->function;
     const Home *home = &printer->debug->information->homes.items[location->home];
-    if (!function->extents.count || home->is_stale || marker->opcode != OP_ASSEMBLY)
+    if (!function->instances.count || home->is_stale || marker->opcode != OP_ASSEMBLY)
         return;
     const Instruction *slot =
         underlying(printer, operands_of(&printer->function.selection.body, marker).items[0]);
     if (slot->opcode != OP_SLOT)
         return;
-    Residence residence = {home, slot_offset(printer, slot->operands[0]) + home->offset, false};
+    Residence residence = {.route = home->route, .is_copy = home->is_copy};
+    residence.route.offsets[0] += slot_offset(printer, slot->operands[0]);
     uint32_t *number = integer_map_slot(printer->program->scratch, &function->residence_numbers,
                                         key_of(home->variable, location->inlined_at));
     if (!*number) {
@@ -121,10 +139,9 @@ void record_marker(Printer *printer, const Location *location, const Instruction
         *number = function->residences.count;
     }
     Residence *known = &function->residences.items[*number - 1];
-    if (known->home->is_copy == home->is_copy)
-        known->is_ambiguous |=
-            known->offset != residence.offset || known->home->is_indirect != home->is_indirect;
-    else if (known->home->is_copy)
+    if (known->is_copy == residence.is_copy)
+        known->is_ambiguous |= memcmp(&known->route, &residence.route, sizeof(Route)) != 0;
+    else if (known->is_copy)
         *known = residence;
 }
 
@@ -150,38 +167,35 @@ static void locate_static(Printer *printer, DebugEntry *entry, SymbolId id) {
                     &(DwarfBytes){0});
 }
 
-/* ptxas turns the frame's name into a distance from the frame's base. */
-static void locate_local(Printer *printer, DebugEntry *entry, uint32_t offset) {
-    DwarfBytes operations = {{DW_OP_plus_uconst}, 1};
-    append_unsigned(&operations, offset);
+/* ptxas turns the frame's name into a distance from the frame's base. A debugger has to be told the
+ * space of each pointer that it reads, and only the first is in the frame. */
+static void locate_local(Printer *printer, DebugEntry *entry, const Route *route) {
+    DwarfBytes operations = {0};
+    AddressClass space = ADDRESS_CLASS_LOCAL;
+    for (uint32_t i = 0; i <= route->pointer_count; i++) {
+        if (i) {
+            append_byte(&operations, DW_OP_constu);
+            append_unsigned(&operations, space);
+            append_byte(&operations, DW_OP_swap);
+            append_byte(&operations, DW_OP_xderef);
+            space = ADDRESS_CLASS_GENERIC;
+        }
+        append_byte(&operations, DW_OP_plus_uconst);
+        append_unsigned(&operations, route->offsets[i]);
+    }
     size_t start = printer->text->length;
     put(printer, FRAME_NAME, printer->function.number);
-    add_address(printer, entry, ADDRESS_CLASS_LOCAL, take_name(printer, start), &operations);
-}
-
-/* An expression cannot change address spaces midway, so a variable that is reached through an
- * address in the frame is shown as a reference. */
-static const DebugEntry *reference_to(Printer *printer, const DebugEntry *type) {
-    Arena *arena = printer->program->arena;
-    DebugEntry *entry = add_entry(arena, printer->debug->information->unit, DW_TAG_reference_type);
-    add_unsigned(arena, entry, DW_AT_address_class, ADDRESS_CLASS_GENERIC);
-    add_reference(arena, entry, DW_AT_type, type);
-    return entry;
+    add_address(printer, entry, space, take_name(printer, start), &operations);
 }
 
 static void describe_variable(Printer *printer, DebugEntry *parent, SourceVariableId id,
                               const Residence *residence) {
     const SourceVariable *variable = &printer->debug->information->variables.items[id];
     DebugEntry *entry = copy_model(printer->program->arena, parent, variable->model);
-    const DebugEntry *type = variable->type;
-    if (variable->symbol) {
+    if (variable->symbol)
         locate_static(printer, entry, variable->symbol);
-    } else if (residence && !residence->is_ambiguous) {
-        locate_local(printer, entry, residence->offset);
-        if (residence->home->is_indirect)
-            type = reference_to(printer, type);
-    }
-    add_reference(printer->program->arena, entry, DW_AT_type, type);
+    else if (residence && !residence->is_ambiguous)
+        locate_local(printer, entry, &residence->route);
 }
 
 static int compare_keys(const void *left, const void *right) {
@@ -191,10 +205,10 @@ static int compare_keys(const void *left, const void *right) {
 }
 
 /* Parameters come first, in their order. */
-static void describe_variables(Printer *printer, DebugEntry *parent, const Extent *extent) {
+static void describe_variables(Printer *printer, DebugEntry *parent, const Instance *instance) {
     const DebugInformation *information = printer->debug->information;
     const FunctionScopes *function = &printer->debug->function;
-    IdArray ids = source_scope_at(information, extent->scope)->variables;
+    IdArray ids = source_scope_at(information, instance->scope)->variables;
     uint64_t *order = ALLOCATE_RAW(printer->program->scratch, uint64_t, ids.count);
     for (uint32_t i = 0; i < ids.count; i++)
         order[i] = key_of(information->variables.items[ids.items[i]].argument - 1, ids.items[i]);
@@ -202,7 +216,7 @@ static void describe_variables(Printer *printer, DebugEntry *parent, const Exten
     for (uint32_t i = 0; i < ids.count; i++) {
         SourceVariableId id = (SourceVariableId)order[i];
         uint32_t number =
-            integer_map_get(&function->residence_numbers, key_of(id, extent->inlined_at));
+            integer_map_get(&function->residence_numbers, key_of(id, instance->inlined_at));
         describe_variable(printer, parent, id,
                           number ? &function->residences.items[number - 1] : NULL);
     }
@@ -219,36 +233,18 @@ void describe_global_variables(Printer *printer) {
 
 static void add_label(Printer *printer, DebugEntry *entry, DwarfAttribute name, uint32_t label) {
     size_t start = printer->text->length;
-    put(printer, DEBUG_LABEL, label);
+    put(printer, LABEL_NAME, label);
     add_attribute(
         printer->program->arena, entry,
         (DebugAttribute){.name = name, .form = DW_FORM_addr, .symbol = take_name(printer, start)});
 }
 
-static void add_code(Printer *printer, DebugEntry *entry, IdArray labels) {
-    Arena *arena = printer->program->arena;
-    IdArray *ranges = &printer->debug->ranges;
-    if (labels.count == 2) {
-        add_label(printer, entry, DW_AT_high_pc, labels.items[1]);
-        add_label(printer, entry, DW_AT_low_pc, labels.items[0]);
-        return;
-    }
-    require_feature(printer, FEATURE_SECTION_OFFSET);
-    add_attribute(arena, entry,
-                  (DebugAttribute){.name = DW_AT_ranges,
-                                   .form = DW_FORM_data4,
-                                   .number = ranges->count * sizeof(uint64_t),
-                                   .symbol = STRING(".debug_ranges")});
-    for (uint32_t i = 0; i < labels.count + 2; i++)
-        ARRAY_PUSH(arena, ranges, i < labels.count ? labels.items[i] : 0);
-}
-
 static DebugEntry *describe_inlined_call(Printer *printer, DebugEntry *parent,
-                                         const Extent *extent) {
+                                         const Instance *instance) {
     Arena *arena = printer->program->arena;
-    const SourceScope *callee = source_scope_at(printer->debug->information, extent->scope);
-    const Location *call = location_at(printer->debug->information, extent->inlined_at);
-    DebugEntry **abstract = &printer->debug->abstracts[extent->scope];
+    const SourceScope *callee = source_scope_at(printer->debug->information, instance->scope);
+    const Location *call = location_at(printer->debug->information, instance->inlined_at);
+    DebugEntry **abstract = &printer->debug->abstracts[instance->scope];
     if (!*abstract) {
         *abstract = copy_model(arena, callee->container, callee->model);
         add_unsigned(arena, *abstract, DW_AT_inline, DW_INL_inlined);
@@ -274,23 +270,25 @@ static DebugEntry *describe_function(Printer *printer, SourceScopeId id) {
 
 void finish_scopes(Printer *printer) {
     const FunctionScopes *function = &printer->debug->function;
-    if (!function->extents.count)
+    if (!function->instances.count)
         return;
     uint32_t end = print_new_label(printer);
-    move_to_extent(printer, 0, end);
-    mark_edge(printer, 0, end);
+    move_to_instance(printer, 0, end);
+    end_stretch(printer, 0, end);
     DebugEntry **entries =
-        ALLOCATE_RAW(printer->program->scratch, DebugEntry *, function->extents.count);
-    for (uint32_t i = 0; i < function->extents.count; i++) {
-        const Extent *extent = extent_at(printer, i);
+        ALLOCATE_RAW(printer->program->scratch, DebugEntry *, function->stretches.count);
+    for (uint32_t i = 0; i < function->stretches.count; i++) {
+        const Stretch *stretch = &function->stretches.items[i];
+        const Instance *instance = instance_at(printer, stretch->instance);
         if (i == 0)
-            entries[i] = describe_function(printer, extent->scope);
-        else if (source_scope_at(printer->debug->information, extent->scope)->parent)
+            entries[i] = describe_function(printer, instance->scope);
+        else if (source_scope_at(printer->debug->information, instance->scope)->parent)
             entries[i] =
-                add_entry(printer->program->arena, entries[extent->parent], DW_TAG_lexical_block);
+                add_entry(printer->program->arena, entries[stretch->parent], DW_TAG_lexical_block);
         else
-            entries[i] = describe_inlined_call(printer, entries[extent->parent], extent);
-        add_code(printer, entries[i], extent->labels);
-        describe_variables(printer, entries[i], extent);
+            entries[i] = describe_inlined_call(printer, entries[stretch->parent], instance);
+        add_label(printer, entries[i], DW_AT_high_pc, stretch->end);
+        add_label(printer, entries[i], DW_AT_low_pc, stretch->begin);
+        describe_variables(printer, entries[i], instance);
     }
 }

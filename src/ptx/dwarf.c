@@ -55,17 +55,13 @@ static void write_number(Writer *writer, uint64_t number, unsigned size) {
 }
 
 /* `size` is 4 or 8. */
-static void write_address(Writer *writer, String symbol, uint64_t offset, unsigned size) {
+static void write_address(Writer *writer, String symbol, unsigned size) {
     writer->size += size;
     if (!writer->text)
         return;
     end_line(writer);
     text_put(writer->text, size == 4 ? ".b32 " : ".b64 ");
     text_string(writer->text, symbol);
-    if (offset) {
-        text_char(writer->text, '+');
-        text_unsigned(writer->text, offset);
-    }
     text_char(writer->text, '\n');
 }
 
@@ -82,7 +78,7 @@ static void write_block(Writer *writer, const DebugAttribute *attribute) {
     write_byte(writer, (uint8_t)(attribute->bytes.length + (has_address ? 1 + ADDRESS_SIZE : 0)));
     if (has_address) {
         write_byte(writer, DW_OP_addr);
-        write_address(writer, attribute->symbol, 0, ADDRESS_SIZE);
+        write_address(writer, attribute->symbol, ADDRESS_SIZE);
     }
     write_bytes(writer, attribute->bytes);
 }
@@ -109,7 +105,7 @@ static void write_attribute(Writer *writer, const DebugAttribute *attribute) {
         break;
     default:
         if (attribute->symbol.length)
-            write_address(writer, attribute->symbol, attribute->number, sizes[attribute->form]);
+            write_address(writer, attribute->symbol, sizes[attribute->form]);
         else
             write_number(writer, attribute->number, sizes[attribute->form]);
     }
@@ -190,23 +186,15 @@ static void print_entries(Printer *printer, DebugEntry *unit) {
     Writer writer = open_section(printer, "info");
     write_number(&writer, counter.size - 4, 4);
     write_number(&writer, DWARF_VERSION, 2);
-    write_address(&writer, STRING(".debug_abbrev"), 0, 4);
+    write_address(&writer, STRING(".debug_abbrev"), 4);
     write_byte(&writer, ADDRESS_SIZE);
     write_entries(&writer, unit);
-    close_section(&writer);
-}
-
-static void print_ranges(Printer *printer, IdArray labels) {
-    Writer writer = open_section(printer, "ranges");
-    for (uint32_t i = 0; i < labels.count; i++)
-        put(printer, labels.items[i] ? ".b64 " DEBUG_LABEL "\n" : ".b64 0\n", labels.items[i]);
     close_section(&writer);
 }
 
 void print_dwarf(Printer *printer) {
     Arena *arena = printer->program->arena;
     DebugEntry *unit = printer->debug->information->unit;
-    /* Ranges count from the unit's address. */
     add_attribute(arena, unit, (DebugAttribute){.name = DW_AT_low_pc, .form = DW_FORM_addr});
     add_attribute(arena, unit,
                   (DebugAttribute){.name = DW_AT_stmt_list,
@@ -214,6 +202,4 @@ void print_dwarf(Printer *printer) {
                                    .symbol = STRING(".debug_line")});
     print_abbreviations(printer, unit);
     print_entries(printer, unit);
-    if (printer->debug->ranges.count)
-        print_ranges(printer, printer->debug->ranges);
 }

@@ -51,7 +51,6 @@ const FeatureInfo feature_info[FEATURE_COUNT] = {
     [FEATURE_NON_COHERENT_LOAD] = {"ld.global.nc", {.architecture = 32}},
     [FEATURE_NO_RETURN] = {".noreturn", {.architecture = 30, .ptx_version = 64}},
     [FEATURE_PACKED_ADDRESS] = {"an address in a packed initializer", {.ptx_version = 71}},
-    [FEATURE_SECTION_OFFSET] = {"debug information for this scope", {.ptx_version = 32}},
     [FEATURE_TEXTURE_HANDLE] = {"a texture's or surface's handle", {.ptx_version = 31}},
     [FEATURE_VARIADIC_PARAMETER] = {"a variadic function", {.architecture = 30, .ptx_version = 60}},
     [FEATURE_WEAK] = {"a weak symbol", {.ptx_version = 31}},

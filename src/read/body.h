@@ -226,6 +226,7 @@ typedef struct LlvmDebugRecord {
     LlvmMetadata expression;
     uint32_t value_count; /* zero if the variable is nowhere; over one for a DIArgList */
     LlvmValue *values;
+    LlvmMetadata address_expression; /* for an assign whose last value is its address; or zero */
 } LlvmDebugRecord;
 
 typedef enum LlvmAttachmentKind {

@@ -86,8 +86,13 @@ static void decode_debug_record(FunctionDecoder *function) {
         push_wrapped_values(body, value);
     else if (number < decoder->values.count)
         push_debug_value(body, number, numbered_value(decoder, record, number, false).type);
-    uint32_t index = move_record_up(
-        function, add_debug_record(body, opcode, record->operands[1], record->operands[2]));
+    LlvmMetadata address_expression = 0;
+    if (record->code == CODE_DEBUG_ASSIGN)
+        address_expression = push_assigned_address(body, operand_at(decoder, record, 6),
+                                                   operand_at(decoder, record, 5));
+    uint32_t index =
+        move_record_up(function, add_debug_record(body, opcode, record->operands[1],
+                                                  record->operands[2], address_expression));
     builder_attach(body->builder, index, LLVM_ATTACHED_DEBUG,
                    node_numbered(decoder, &body->scope, record, record->operands[0]));
 }

@@ -239,6 +239,9 @@ uint32_t decode_instruction(BodyDecoder *body);
 /* Pushes a value of a debug record, and adds the record, given the numbers of its nodes. */
 void push_debug_value(BodyDecoder *body, uint64_t number, LlvmType type);
 uint32_t add_debug_record(BodyDecoder *body, LlvmOpcode opcode, uint64_t variable,
-                          uint64_t expression);
+                          uint64_t expression, LlvmMetadata address_expression);
+
+/* Pushes an assignment's address and returns its expression, or returns zero if it has none. */
+LlvmMetadata push_assigned_address(BodyDecoder *body, uint64_t address, uint64_t expression);
 
 #endif

@@ -283,9 +283,18 @@ void push_debug_value(BodyDecoder *body, uint64_t number, LlvmType type) {
         push_forward(body, (uint32_t)number, type);
 }
 
+LlvmMetadata push_assigned_address(BodyDecoder *body, uint64_t address, uint64_t expression) {
+    uint32_t count = body->decoder->reader.operands.count;
+    push_wrapped_values(body, address);
+    if (body->decoder->reader.operands.count == count)
+        return 0;
+    return node_numbered(body->decoder, &body->scope, body->record, expression);
+}
+
 uint32_t add_debug_record(BodyDecoder *body, LlvmOpcode opcode, uint64_t variable,
-                          uint64_t expression) {
+                          uint64_t expression, LlvmMetadata address_expression) {
     LlvmDebugRecord record = {
+        .address_expression = address_expression,
         .variable = node_numbered(body->decoder, &body->scope, body->record, variable),
         .expression = node_numbered(body->decoder, &body->scope, body->record, expression),
     };
@@ -299,7 +308,14 @@ static uint32_t decode_debug_call(BodyDecoder *body, LlvmOpcode opcode, const Ll
     push_wrapped_values(body, take_number(body));
     body->next += type->count == 4; /* an offset, up to LLVM 5 */
     uint32_t variable = take_number(body);
-    return add_debug_record(body, opcode, variable, take_number(body));
+    uint32_t expression = take_number(body);
+    LlvmMetadata address_expression = 0;
+    if (type->count == 6) {
+        take_number(body); /* an assignment's id */
+        uint32_t address = take_number(body);
+        address_expression = push_assigned_address(body, address, take_number(body));
+    }
+    return add_debug_record(body, opcode, variable, expression, address_expression);
 }
 
 static void push_metadata(BodyDecoder *body, uint64_t number) {

@@ -25,6 +25,7 @@ typedef struct DebugImporter {
     IntegerMap description_numbers; /* one past the index */
     StringMap paths;                /* to a file's number */
     ARRAY(Description) descriptions;
+    bool is_rust;
     IdArray subprograms; /* the nodes of the functions that have models */
 } DebugImporter;
 
@@ -76,7 +77,7 @@ DebugEntry *describe(DebugImporter *debug, LlvmMetadata node);
 /* The entry that the definition of a function or of a static variable goes into. */
 DebugEntry *definition_container(DebugImporter *debug, LlvmMetadata node);
 
-/* What every copy of a function says, and likewise of a variable but for its type. */
+/* What every copy of a function or of a variable says. */
 const DebugEntry *model_function(DebugImporter *debug, LlvmMetadata subprogram);
 DebugEntry *model_variable(DebugImporter *debug, LlvmMetadata variable);
 
@@ -104,18 +105,19 @@ void import_debug_record(Importer *importer, uint32_t index);
 
 /* What a debug record says of its variable. */
 typedef struct Whereabouts {
-    enum { IS_UNKNOWN, IS_VALUE, IS_AT_ADDRESS, IS_AT_STORED_ADDRESS } kind;
+    enum { IS_UNKNOWN, IS_VALUE, IS_IN_MEMORY } kind;
     Operand value;
     Value address; /* generic */
+    Route route;   /* from that address; its first offset is zero */
     /* In bytes. The size is zero unless it is about a part of the variable. */
     uint64_t offset;
     uint64_t size;
 } Whereabouts;
 
-/* Builds the arithmetic that the record's expression asks for. Nothing that it builds can fault. */
+/* Builds the arithmetic that the record's expression asks for, which never reads memory. */
 Whereabouts evaluate_debug_record(Importer *importer, const LlvmInstruction *instruction);
 
-/* Whether an address is a constant distance into a stack slot; if so, says which and how far. */
-bool find_slot(const Builder *builder, Value address, Value *slot, uint32_t *offset);
+/* The generic address that a #dbg_assign says it stores to, or zero. */
+Value assigned_address(Importer *importer, const LlvmDebugRecord *record);
 
 #endif

@@ -5,7 +5,8 @@ enum { STACK_LIMIT = 16 };
 
 typedef struct Evaluation {
     Importer *importer;
-    const LlvmDebugRecord *record;
+    const LlvmValue *operands;
+    uint32_t operand_count;
     const uint64_t *next; /* the operations that are left */
     const uint64_t *end;
     Value stack[STACK_LIMIT];
@@ -46,9 +47,9 @@ static bool is_harmless(Importer *importer, LlvmValue value) {
 /* Whether one of the record's values exists at this point; if so, gives it. */
 static bool find_operand(const Evaluation *evaluation, uint64_t index, Operand *operand) {
     Importer *importer = evaluation->importer;
-    if (index >= evaluation->record->value_count)
+    if (index >= evaluation->operand_count)
         return false;
-    LlvmValue value = evaluation->record->values[index];
+    LlvmValue value = evaluation->operands[index];
     if (llvm_is_constant(value) ? !is_harmless(importer, value) : !importer->frame.values[value])
         return false;
     *operand = operand_of(importer, value);
@@ -77,31 +78,6 @@ static bool push_operand(Evaluation *evaluation, uint64_t index) {
 
 /* ---- Operations ---- */
 
-bool find_slot(const Builder *builder, Value address, Value *slot, uint32_t *offset) {
-    uint64_t distance = 0;
-    const Instruction *instruction = built(builder, address);
-    if (instruction->opcode == OP_OFFSET && is_constant(builder, instruction->operands[1])) {
-        distance = constant_bits(built(builder, instruction->operands[1]));
-        address = instruction->operands[0];
-        instruction = built(builder, address);
-    }
-    *slot = address;
-    *offset = (uint32_t)distance;
-    return instruction->opcode == OP_SLOT &&
-           distance < builder->body.slots.items[instruction->operands[0]].size;
-}
-
-/* Only the frame is sure to be there to read. */
-static bool holds_pointer(const Builder *builder, Value address) {
-    Value slot = 0;
-    uint32_t offset = 0;
-    if (!find_slot(builder, address, &slot, &offset))
-        return false;
-    Slot extent = builder->body.slots.items[built(builder, slot)->operands[0]];
-    return (extent.alignment | offset) % sizeof(uint64_t) == 0 &&
-           extent.size - offset >= sizeof(uint64_t);
-}
-
 static Opcode binary_opcode(uint64_t operation) {
     static const uint8_t opcodes[DW_OP_xor + 1] = {
         [DW_OP_and] = OP_AND,  [DW_OP_minus] = OP_SUB, [DW_OP_mul] = OP_MUL,  [DW_OP_or] = OP_OR,
@@ -129,10 +105,6 @@ static bool apply(Evaluation *evaluation, const uint64_t *operation) {
         return push(evaluation, build_immediate(builder, OP_OFFSET, top, operation[1]));
     if (*operation == DW_OP_LLVM_convert)
         return push(evaluation, extend_from(builder, top, operation[1], operation[2]));
-    if (*operation == DW_OP_deref)
-        return holds_pointer(builder, top) &&
-               push(evaluation, build_load(builder, TYPE_I64, top, 0,
-                                           access_in(SPACE_GENERIC, sizeof(uint64_t))));
     Opcode opcode = binary_opcode(*operation);
     if (!opcode || !evaluation->depth)
         return false;
@@ -188,37 +160,71 @@ static bool drop_address_space(Evaluation *evaluation) {
            (take_last(evaluation, DW_OP_swap) && take_last(evaluation, DW_OP_constu));
 }
 
+/* Takes all from the first DW_OP_deref on off the end, if it is only more of them and offsets. */
+static bool take_route(Evaluation *evaluation, Route *route) {
+    const uint64_t *first = evaluation->next;
+    while (first < evaluation->end && *first != DW_OP_deref)
+        first += length_of(*first);
+    for (const uint64_t *at = first; at < evaluation->end; at += length_of(*at)) {
+        if (*at == DW_OP_deref && route->pointer_count < LONGEST_ROUTE)
+            route->pointer_count++;
+        else if (*at == DW_OP_plus_uconst &&
+                 at[1] <= UINT32_MAX - route->offsets[route->pointer_count])
+            route->offsets[route->pointer_count] += (uint32_t)at[1];
+        else
+            return false;
+    }
+    evaluation->end = first;
+    return true;
+}
+
+/* Fails if an operation lacks its arguments. */
+static bool start_evaluation(Evaluation *evaluation, LlvmMetadata node) {
+    LlvmNode expression = llvm_node(evaluation->importer->llvm, node);
+    if (expression.kind != LLVM_NODE_EXPRESSION || !expression.count)
+        return true;
+    evaluation->next = expression.numbers;
+    evaluation->end = expression.numbers + expression.count;
+    return last_operation(evaluation) != NULL;
+}
+
 Whereabouts evaluate_debug_record(Importer *importer, const LlvmInstruction *instruction) {
     const LlvmDebugRecord *record = llvm_debug_record(importer->frame.body, instruction);
-    LlvmNode expression = llvm_node(importer->llvm, record->expression);
-    Evaluation evaluation = {.importer = importer, .record = record};
+    Evaluation evaluation = {
+        .importer = importer,
+        .operands = record->values,
+        .operand_count = record->value_count - (record->address_expression != 0),
+    };
     Whereabouts found = {.kind = IS_UNKNOWN};
-    if (expression.kind == LLVM_NODE_EXPRESSION && expression.count) {
-        evaluation.next = expression.numbers;
-        evaluation.end = expression.numbers + expression.count;
-        if (!last_operation(&evaluation))
-            return found;
-    }
-    const uint64_t *fragment = take_last(&evaluation, DW_OP_LLVM_fragment);
-    if ((fragment && (!fragment[2] || (fragment[1] | fragment[2]) % 8)) ||
-        !drop_address_space(&evaluation))
+    if (!start_evaluation(&evaluation, record->expression))
         return found;
+    const uint64_t *fragment = take_last(&evaluation, DW_OP_LLVM_fragment);
     found.offset = fragment ? fragment[1] / 8 : 0;
-    found.size = fragment ? fragment[2] / 8 : 0;
+    found.size = fragment ? fragment[2] / 8 + (fragment[2] < 8) : 0;
+    if ((fragment && (fragment[1] | fragment[2]) % 8) || !drop_address_space(&evaluation))
+        return found;
 
     bool is_declared = instruction->opcode == LLVM_OP_DEBUG_DECLARE;
-    bool is_computed = take_last(&evaluation, DW_OP_stack_value);
-    bool is_loaded = !is_computed && take_last(&evaluation, DW_OP_deref);
-    if (!is_declared && !is_loaded && evaluation.next == evaluation.end) {
+    if (!is_declared && evaluation.next == evaluation.end) {
         found.kind = find_operand(&evaluation, 0, &found.value) ? IS_VALUE : IS_UNKNOWN;
-        return found;
-    }
-    found.address = run(&evaluation);
-    if (found.address && is_computed) {
-        found.kind = IS_VALUE;
-        found.value = (Operand){LLVM_I64, 1, one_part(importer, found.address)};
-    } else if (found.address) {
-        found.kind = is_declared && is_loaded ? IS_AT_STORED_ADDRESS : IS_AT_ADDRESS;
+    } else if (take_last(&evaluation, DW_OP_stack_value)) {
+        found.value = (Operand){LLVM_I64, 1, one_part(importer, run(&evaluation))};
+        found.kind = found.value.parts[0] ? IS_VALUE : IS_UNKNOWN;
+    } else {
+        /* What a value's expression reads last is the variable itself. */
+        if (!is_declared)
+            take_last(&evaluation, DW_OP_deref);
+        found.address = take_route(&evaluation, &found.route) ? run(&evaluation) : 0;
+        found.kind = found.address ? IS_IN_MEMORY : IS_UNKNOWN;
     }
     return found;
+}
+
+Value assigned_address(Importer *importer, const LlvmDebugRecord *record) {
+    if (!record->address_expression)
+        return 0;
+    Evaluation evaluation = {.importer = importer,
+                             .operands = record->values + record->value_count - 1,
+                             .operand_count = 1};
+    return start_evaluation(&evaluation, record->address_expression) ? run(&evaluation) : 0;
 }

@@ -11,7 +11,6 @@ static SourceVariableId add_variable(DebugImporter *debug, LlvmMetadata node, So
                                      SourceVariable variable) {
     DebugInformation *information = debug->information;
     SourceVariableId id = information->variables.count;
-    variable.type = describe(debug, llvm_field_node(debug->llvm, node, LLVM_FIELD_TYPE));
     ARRAY_PUSH(debug->arena, &information->variables, variable);
     if (scope)
         ARRAY_PUSH(debug->arena, &source_scope_at(information, scope)->variables, id);
@@ -68,14 +67,13 @@ static void build_marker(Importer *importer, const Subject *subject, Value slot,
 }
 
 /* The slot for a variable's copy, or for its address. */
-static Spill spill_of(Importer *importer, const Subject *subject, bool is_indirect) {
+static Spill spill_of(Importer *importer, const Subject *subject, bool is_copy) {
     DebugFrame *frame = importer->frame.debug;
-    uint64_t key = (uint64_t)subject->variable << 32 | subject->inlined_at << 1 | is_indirect;
+    uint64_t key = (uint64_t)subject->variable << 32 | subject->inlined_at << 1 | is_copy;
     uint32_t *number = integer_map_slot(importer->scratch, &frame->spill_numbers, key);
     if (!*number) {
-        bool is_copy = !is_indirect;
         uint64_t size = is_copy && subject->size <= LARGEST_COPY ? subject->size : sizeof(uint64_t);
-        Home home = {.variable = subject->variable, .is_indirect = is_indirect, .is_copy = is_copy};
+        Home home = {.variable = subject->variable, .is_copy = is_copy};
         Spill spill = {new_slot(importer, size, SPILL_ALIGNMENT), add_home(importer, home)};
         ARRAY_PUSH(importer->scratch, &frame->spills, spill);
         *number = frame->spills.count;
@@ -110,7 +108,7 @@ static bool fit_value(Importer *importer, const Subject *subject, Operand *value
 
 /* A copy that misses even one value would mislead, so it is given up altogether. */
 static void copy_value_of(Importer *importer, const Subject *subject, Whereabouts found) {
-    Spill spill = spill_of(importer, subject, false);
+    Spill spill = spill_of(importer, subject, true);
     Home *home = &importer->program->debug.homes.items[spill.home];
     uint64_t size = found.size ? found.size : subject->size;
     if (found.kind != IS_VALUE || subject->size > LARGEST_COPY ||
@@ -124,11 +122,42 @@ static void copy_value_of(Importer *importer, const Subject *subject, Whereabout
     build_marker(importer, subject, spill.slot, spill.home);
 }
 
+/* Marks a variable as being in memory, if the address is a constant distance into a slot. */
+static bool mark_in_frame(Importer *importer, const Subject *subject, Value address, Route route) {
+    const Builder *builder = importer->builder;
+    const Instruction *instruction = built(builder, address);
+    uint64_t distance = 0;
+    if (instruction->opcode == OP_OFFSET && is_constant(builder, instruction->operands[1])) {
+        distance = constant_bits(built(builder, instruction->operands[1]));
+        address = instruction->operands[0];
+        instruction = built(builder, address);
+    }
+    if (instruction->opcode != OP_SLOT ||
+        distance >= builder->body.slots.items[instruction->operands[0]].size)
+        return false;
+    route.offsets[0] = (uint32_t)distance;
+    build_marker(importer, subject, address,
+                 add_home(importer, (Home){.variable = subject->variable, .route = route}));
+    return true;
+}
+
+/* For any other address, which is then a further pointer on the route. */
+static void spill_address(Importer *importer, const Subject *subject, Value address, Route route) {
+    if (route.pointer_count == LONGEST_ROUTE)
+        return;
+    memmove(route.offsets + 1, route.offsets, LONGEST_ROUTE * sizeof *route.offsets);
+    route.pointer_count++;
+    Value slot = spill_of(importer, subject, false).slot;
+    build_store(importer->builder, address, slot, 0, access_in(SPACE_GENERIC, SPILL_ALIGNMENT));
+    mark_in_frame(importer, subject, slot, route);
+}
+
 void import_debug_record(Importer *importer, uint32_t index) {
     DebugImporter *debug = importer->debug;
     const LlvmBody *body = importer->frame.body;
     const LlvmInstruction *instruction = &body->instructions.items[index];
-    LlvmMetadata node = llvm_debug_record(body, instruction)->variable;
+    const LlvmDebugRecord *record = llvm_debug_record(body, instruction);
+    LlvmMetadata node = record->variable;
     Subject subject = {
         .variable = local_variable(debug, node),
         .inlined_at = inlined_at_of(debug, llvm_location(body, index)),
@@ -140,20 +169,16 @@ void import_debug_record(Importer *importer, uint32_t index) {
 
     Whereabouts found = evaluate_debug_record(importer, instruction);
     bool is_whole = !found.size || found.size == subject.size;
-    Home home = {.variable = subject.variable, .is_indirect = found.kind == IS_AT_STORED_ADDRESS};
-    Value slot = 0;
-    if (found.kind >= IS_AT_ADDRESS && is_whole &&
-        find_slot(importer->builder, found.address, &slot, &home.offset)) {
-        build_marker(importer, &subject, slot, add_home(importer, home));
-    } else if (found.kind == IS_AT_ADDRESS && is_whole &&
-               instruction->opcode == LLVM_OP_DEBUG_DECLARE) {
-        Spill spill = spill_of(importer, &subject, true);
-        build_store(importer->builder, found.address, spill.slot, 0,
-                    access_in(SPACE_GENERIC, SPILL_ALIGNMENT));
-        build_marker(importer, &subject, spill.slot, spill.home);
-    } else {
+    bool is_in_memory = is_whole && found.kind == IS_IN_MEMORY;
+    Value assigned = is_whole ? assigned_address(importer, record) : 0;
+    if (assigned && mark_in_frame(importer, &subject, assigned, (Route){0}))
+        return;
+    if (is_in_memory && mark_in_frame(importer, &subject, found.address, found.route))
+        return;
+    if (is_in_memory && instruction->opcode == LLVM_OP_DEBUG_DECLARE)
+        spill_address(importer, &subject, found.address, found.route);
+    else
         copy_value_of(importer, &subject, found);
-    }
 }
 
 /* ---- Static variables ---- */
@@ -179,10 +204,12 @@ static IntegerMap find_described_symbols(Importer *importer) {
     return symbols;
 }
 
-/* One that has neither a symbol nor a constant value is left out. */
-static void add_static_variable(Importer *importer, LlvmMetadata unit, LlvmMetadata listed,
+/* Outside functions, one that has neither a symbol nor a constant value is left out: it may be a
+ * second description of one that has. */
+static void add_static_variable(DebugImporter *debug, LlvmMetadata unit, LlvmMetadata listed,
                                 const IntegerMap *symbols) {
-    LlvmContext *llvm = importer->llvm;
+    Importer *importer = debug->importer;
+    LlvmContext *llvm = debug->llvm;
     LlvmMetadata node = global_variable_in(llvm, listed);
     LlvmNode value = llvm_node(llvm, llvm_field_node(llvm, listed, LLVM_FIELD_EXPR));
     uint32_t length = value.kind == LLVM_NODE_EXPRESSION ? value.count : 0;
@@ -190,17 +217,14 @@ static void add_static_variable(Importer *importer, LlvmMetadata unit, LlvmMetad
                        (value.numbers[0] == DW_OP_constu || value.numbers[0] == DW_OP_consts);
     bool is_plain = length == 0 || (length == 4 && value.numbers[3] == DW_OP_xderef);
     SymbolId symbol = node && is_plain ? integer_map_get(symbols, node) : 0;
-    if (!node || !(symbol || is_constant))
-        return;
-    DebugImporter *debug = debug_importer(importer);
-    if (integer_map_get(&debug->variables, node))
+    SourceScopeId scope = scope_of_variable(debug, node);
+    if (!node || !(symbol || is_constant || scope) || integer_map_get(&debug->variables, node))
         return;
     describe_unit(debug, unit);
     DebugEntry *model = model_variable(debug, node);
     if (is_constant)
         add_constant(debug, model, DW_AT_const_value, value.numbers[1],
                      llvm_field_node(llvm, node, LLVM_FIELD_TYPE));
-    SourceScopeId scope = scope_of_variable(debug, node);
     DebugEntry *container = scope ? NULL : definition_container(debug, node);
     add_variable(debug, node, scope,
                  (SourceVariable){.model = model, .container = container, .symbol = symbol});
@@ -230,7 +254,7 @@ void finish_debug_information(Importer *importer) {
     for (uint32_t k = 0; k < units.count; k++) {
         LlvmNode globals = list_in(debug_importer(importer), units.items[k], LLVM_FIELD_GLOBALS);
         for (uint32_t i = 0; i < globals.count; i++)
-            add_static_variable(importer, units.items[k], globals.operands[i], &symbols);
+            add_static_variable(importer->debug, units.items[k], globals.operands[i], &symbols);
     }
     if (!importer->program->debug.unit)
         return;

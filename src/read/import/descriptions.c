@@ -153,6 +153,11 @@ static DebugEntry *add_member(DebugImporter *debug, DebugEntry *owner, uint32_t 
     DebugEntry *member = declare(debug, owner, tag, node);
     copy_reference(debug, member, DW_AT_type, node, LLVM_FIELD_BASE_TYPE);
     locate_member(debug, member, node);
+    /* LLVM leaves out the language's default, which is not DWARF 2's. */
+    bool is_in_class = owner->tag == DW_TAG_class_type;
+    if (!has_flag(debug, node, DI_ACCESS) && (is_in_class || tag == DW_TAG_inheritance))
+        add_unsigned(debug->arena, member, DW_AT_accessibility,
+                     is_in_class ? DW_ACCESS_private : DW_ACCESS_public);
     return member;
 }
 
@@ -170,6 +175,34 @@ static void add_variant_part(DebugImporter *debug, DebugEntry *owner, LlvmMetada
             add_constant(debug, variant, DW_AT_discr_value, value,
                          node_in(debug, tag, LLVM_FIELD_BASE_TYPE));
         add_member(debug, variant, DW_TAG_member, members.operands[i]);
+    }
+}
+
+/* cuda-gdb reads a variant's tag from the host's memory. So a Rust enum shows all its variants side
+ * by side, after a tag that names the one that it holds. */
+static void add_overlaid_variants(DebugImporter *debug, DebugEntry *owner, LlvmMetadata node) {
+    Arena *arena = debug->arena;
+    LlvmMetadata tag = node_in(debug, node, LLVM_FIELD_DISCRIMINATOR);
+    LlvmMetadata type = node_in(debug, tag, LLVM_FIELD_BASE_TYPE);
+    DebugEntry *names = NULL;
+    if (tag) {
+        uint64_t size = number_in(debug, underlying_type(debug, type), LLVM_FIELD_SIZE) / 8;
+        names = add_entry(arena, debug->information->unit, DW_TAG_enumeration_type);
+        add_unsigned(arena, names, DW_AT_byte_size, size < sizeof size ? size : sizeof size);
+        add_flag(arena, names, DW_AT_enum_class, true);
+        DebugEntry *member = add_entry(arena, owner, DW_TAG_member);
+        add_string(arena, member, DW_AT_name, STRING("tag"));
+        add_reference(arena, member, DW_AT_type, names);
+        locate_member(debug, member, tag);
+    }
+    LlvmNode members = list_in(debug, node, LLVM_FIELD_ELEMENTS);
+    for (uint32_t i = 0; i < members.count; i++) {
+        LlvmMetadata variant = members.operands[i];
+        uint64_t value = 0;
+        if (tag && constant_in(debug, variant, LLVM_FIELD_EXTRA_DATA, &value))
+            add_constant(debug, declare(debug, names, DW_TAG_enumerator, variant),
+                         DW_AT_const_value, value, type);
+        add_member(debug, owner, DW_TAG_member, variant);
     }
 }
 
@@ -220,6 +253,8 @@ static void add_element(DebugImporter *debug, DebugEntry *owner, LlvmMetadata no
         add_dimension(debug, owner, node);
     else if (kind == LLVM_NODE_ENUMERATOR)
         add_enumerator(debug, owner, node);
+    else if (tag == DW_TAG_variant_part && debug->is_rust)
+        add_overlaid_variants(debug, owner, node);
     else if (tag == DW_TAG_variant_part)
         add_variant_part(debug, owner, node);
     else if (kind == LLVM_NODE_SUBPROGRAM || has_flag(debug, node, DI_STATIC_MEMBER))
@@ -385,6 +420,7 @@ DebugEntry *model_variable(DebugImporter *debug, LlvmMetadata variable) {
     bool is_parameter = number_in(debug, variable, LLVM_FIELD_ARG);
     DebugEntry *model =
         declare(debug, NULL, is_parameter ? DW_TAG_formal_parameter : DW_TAG_variable, variable);
+    copy_reference(debug, model, DW_AT_type, variable, LLVM_FIELD_TYPE);
     if (kind_of(debug, variable) == LLVM_NODE_GLOBAL_VARIABLE) {
         copy_linkage(debug, model, variable);
         copy_string(debug, model, DW_AT_MIPS_linkage_name, variable, LLVM_FIELD_LINKAGE_NAME);
@@ -401,7 +437,9 @@ void describe_unit(DebugImporter *debug, LlvmMetadata unit) {
     source_file_of(debug, unit);
     copy_string(debug, entry, DW_AT_comp_dir, file, LLVM_FIELD_DIRECTORY);
     copy_string(debug, entry, DW_AT_name, file, LLVM_FIELD_FILENAME);
-    add_unsigned(debug->arena, entry, DW_AT_language, number_in(debug, unit, LLVM_FIELD_LANGUAGE));
+    uint64_t language = number_in(debug, unit, LLVM_FIELD_LANGUAGE);
+    add_unsigned(debug->arena, entry, DW_AT_language, language);
+    debug->is_rust = language == DW_LANG_Rust;
     copy_string(debug, entry, DW_AT_producer, unit, LLVM_FIELD_PRODUCER);
 }
 

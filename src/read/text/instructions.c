@@ -243,13 +243,13 @@ static void push_debug_values(Parser *parser) {
     }
 }
 
+/* A node, or else zero for a value, which is pushed. */
 static LlvmMetadata parse_debug_argument(Parser *parser) {
     expect(parser, ',');
     accept_word(parser, "metadata");
     if (*parser->at == '!')
         return parse_metadata(parser);
-    push_typed_value(parser); /* an assignment's address, or an offset */
-    parser->reader.operands.count--;
+    push_typed_value(parser);
     return 0;
 }
 
@@ -266,11 +266,14 @@ static uint32_t parse_debug_arguments(Parser *parser, LlvmOpcode opcode, Positio
     accept_word(parser, "metadata");
     push_debug_values(parser);
     LlvmDebugRecord record = {0};
-    while (!record.variable)
-        record.variable = parse_debug_argument(parser);
+    while (!(record.variable = parse_debug_argument(parser)))
+        parser->reader.operands.count--; /* an offset, up to LLVM 5 */
     record.expression = parse_debug_argument(parser);
-    while (!accept(parser, ')'))
+    for (bool follows_address = false; !accept(parser, ')'); follows_address = !*last) {
         *last = parse_debug_argument(parser);
+        if (follows_address)
+            record.address_expression = *last;
+    }
     return builder_add_debug_record(parser->builder, opcode, record, position);
 }
 

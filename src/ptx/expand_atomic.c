@@ -172,13 +172,22 @@ static bool has_instruction(Target target, const Instruction *atomic) {
     }
 }
 
+/* For unoptimized code, in which no pass has found the address's space. */
+static bool points_into_frame(const Body *body, Value address) {
+    enum { MOST_OFFSETS = 16 };
+    const Instruction *base = instruction_at(body, address);
+    for (unsigned i = 0; i < MOST_OFFSETS && base->opcode == OP_OFFSET; i++)
+        base = instruction_at(body, base->operands[0]);
+    return base->opcode == OP_SLOT;
+}
+
 Expander *atomic_expander(Target target, const Body *body, const Instruction *instruction) {
     Space space = instruction->access.space;
     if (space == SPACE_CONSTANT || space == SPACE_PARAMETER)
         return write_generically;
     if (instruction->opcode == OP_STORE)
         return NULL;
-    if (space == SPACE_LOCAL || instruction_at(body, instruction->operands[0])->opcode == OP_SLOT)
+    if (space == SPACE_LOCAL || points_into_frame(body, instruction->operands[0]))
         return update_plainly;
     return has_instruction(target, instruction) ? NULL : update_in_loop;
 }

@@ -7,8 +7,8 @@ import numpy as np
 
 from harness import compiler
 from harness.device import Buffer, Module
+from harness.expressions import LEVELS, declare_intrinsics
 
-LEVELS = ("-O0", "-O3")
 # How a value of each type is packed; a bfloat or a pair is given as its bits.
 CODES = {
     "i1": "B",
@@ -43,20 +43,9 @@ def struct_type(members):
     return "{" + ", ".join(members) + "}"
 
 
-def with_declarations(text):
-    """A module from its functions: declares each intrinsic as it is called, one call to a line."""
-    declarations = set()
-    for result, name, arguments in re.findall(
-        rf"call (?:contract )?({_TYPE}) (@llvm\.[\w.]+)\((.*)\)", text
-    ):
-        types = (re.match(_TYPE, argument)[0] for argument in split(arguments))
-        declarations.add(f"declare {result} {name}({', '.join(types)})\n")
-    return text + "".join(sorted(declarations))
-
-
 def kernel(body, parameters="ptr %out", outside="", attributes=""):
     """A module whose kernel `test` has this body, and its thread's index in %tid."""
-    return with_declarations(
+    return declare_intrinsics(
         f"{outside}\ndefine ptx_kernel void @test({parameters}) {attributes} {{\nentry:\n"
         f"%tid = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()\n{body}\nret void\n}}\n"
     )

@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 from harness import compiler
-from intrinsics.calls import bits, evaluate, function_calling, with_declarations
+from harness.expressions import declare_intrinsics
+from intrinsics.calls import bits, evaluate, function_calling
 
 ROUNDINGS = {"rn": round, "rz": math.trunc, "rm": math.floor, "rp": math.ceil}
 PRECISIONS = {"float": 24, "double": 53, "half": 11}
@@ -220,7 +221,7 @@ def test_approximate_division(name):
 
 
 def test_rounded_products_and_sums_are_never_fused():
-    source = with_declarations("""
+    source = declare_intrinsics("""
         define float @f(float %a, float %b, float %c) {
             %product = call contract float @llvm.nvvm.mul.rn.f(float %a, float %b)
             %sum = call contract float @llvm.nvvm.add.rn.f(float %product, float %c)
@@ -236,5 +237,5 @@ def test_rounded_products_and_sums_are_never_fused():
     ("options", "instruction"), [([], "sqrt.rn.f32"), (["--use_fast_math"], "sqrt.approx.ftz.f32")]
 )
 def test_the_plain_square_root_follows_the_options(options, instruction):
-    source = with_declarations(function_calling("f", "sqrt.f", F1))
+    source = declare_intrinsics(function_calling("f", "sqrt.f", F1))
     assert instruction in compiler.compile_ptx(source, options=options)

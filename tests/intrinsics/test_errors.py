@@ -3,12 +3,12 @@
 import pytest
 
 from harness import compiler
-from intrinsics.calls import with_declarations
+from intrinsics.calls import declare_intrinsics
 
 
 def error(call, *options, outside=""):
     source = f"define void @f(i32 %x, ptr %p) {{\n  call {call}\n  ret void\n}}\n{outside}\n"
-    result = compiler.try_compile(with_declarations(source), options=["-arch=sm_90a", *options])
+    result = compiler.try_compile(declare_intrinsics(source), options=["-arch=sm_90a", *options])
     assert result.status == compiler.Status.ERROR_INPUT
     assert result.log.startswith("test.ll:2:")
     return result.log.partition("\n")[0]

@@ -5,7 +5,8 @@ import re
 import pytest
 
 from harness import compiler, tools
-from intrinsics.calls import function_calling, with_declarations
+from harness.expressions import declare_intrinsics
+from intrinsics.calls import function_calling
 
 G, S, T, C = (f"ptr addrspace({space})" for space in (1, 3, 6, 7))
 H = "<2 x half>"
@@ -98,18 +99,18 @@ def test_least_target(target, version):
     samples = SAMPLES[target, version]
     functions = [function_calling(f"f{i}", *sample) for i, sample in enumerate(samples)]
     for (name, _), function in zip(samples, functions, strict=True):
-        source = with_declarations(function)
+        source = declare_intrinsics(function)
         assert f".version {version}" in compiler.compile_ptx(source, options=[f"-arch={target}"])
         if target != TARGETS[0]:
             older = TARGETS[TARGETS.index(target) - 1]
             assert name in compiler.try_compile(source, options=[f"-arch={older}"]).log
-    ptx = compiler.compile_ptx(with_declarations("".join(functions)), options=[f"-arch={target}"])
+    ptx = compiler.compile_ptx(declare_intrinsics("".join(functions)), options=[f"-arch={target}"])
     tools.assemble(ptx, "-O1")
 
 
 def test_a_sampler_that_is_a_handle():
     fetch = function_calling("f", "tex.cube.v4f32.f32", "4*float(2*i64, 3*float)")
-    ptx = compiler.compile_ptx(with_declarations(fetch), options=["-arch=sm_30"])
+    ptx = compiler.compile_ptx(declare_intrinsics(fetch), options=["-arch=sm_30"])
     assert ".version 4.3" in ptx
     tools.assemble(ptx)
 

@@ -361,6 +361,18 @@ static void find_lifetimes(Selector *selector) {
 
 /* Coalescing ------------------------------------------------------------------------------- */
 
+static bool is_as_wide(const Body *body, Value left, Value right) {
+    return type_width(instruction_at(body, left)->type) ==
+           type_width(instruction_at(body, right)->type);
+}
+
+/* Puts a value in another's register, which then lives as long as both. */
+static void take_over(Selection *selection, Value value, Value owner) {
+    ValueInfo *info = &selection->values[owner];
+    selection->values[value].shares = owner;
+    info->last_use = max_u32(info->last_use, selection->values[value].last_use);
+}
+
 /* Lets a tied result take over the register of an input that dies in the template. ptxas makes a
  * chain of wgmma instructions wait for each one, if moves come between them. */
 static void coalesce_tie(Selection *selection, Value template, Value result, Value input) {
@@ -369,13 +381,11 @@ static void coalesce_tie(Selection *selection, Value template, Value result, Val
     const Instruction *source = instruction_at(body, owner);
     ValueInfo *info = &selection->values[owner];
     if (is_floating(source) || source->opcode == FORM_LOADED || info->last_use != 2 * template ||
-        info->is_last_use_shared ||
-        type_width(source->type) != type_width(instruction_at(body, result)->type) ||
+        info->is_last_use_shared || !is_as_wide(body, owner, result) ||
         block_at(body, info->block)->loop !=
             block_at(body, selection->values[template].block)->loop)
         return;
-    selection->values[result].shares = owner;
-    info->last_use = max_u32(info->last_use, selection->values[result].last_use);
+    take_over(selection, result, owner);
     info->is_last_use_shared = selection->values[result].is_last_use_shared;
 }
 
@@ -416,15 +426,72 @@ static void coalesce_along(Selection *selection, const Edge *edge) {
     for (uint32_t i = 0; i < arguments.count; i++, parameter++) {
         Value argument = register_owner(selection, arguments.items[i]);
         if (selection->uses[parameter] && can_coalesce(selection, edge, argument, parameter))
-            selection->values[argument].shares = parameter;
+            take_over(selection, argument, parameter);
+    }
+}
+
+/* The parameter of a loop's header that holds a value, or zero. */
+static Value loop_variable_of(const Selection *selection, Value value) {
+    Value owner = register_owner(selection, value);
+    bool is_variable = instruction_at(&selection->body, owner)->opcode == OP_PARAMETER &&
+                       is_loop_header(&selection->body, selection->values[owner].block);
+    return is_variable ? owner : 0;
+}
+
+/* Notes for each parameter of the target the loop's variable that it could continue: the one that
+ * all its edges pass, but for those that start before the loop. Edges come last first. */
+static void note_continuations(Selection *selection, const Edge *edge, bool is_last) {
+    ValueList arguments = edge_arguments(&selection->body, edge);
+    ValueInfo *parameter = &selection->values[block_at(&selection->body, edge->target)->first];
+    for (uint32_t i = 0; i < arguments.count; i++, parameter++) {
+        Value variable = loop_variable_of(selection, arguments.items[i]);
+        if (is_last)
+            parameter->continues = variable;
+        else if (variable != parameter->continues &&
+                 edge->source >= selection->values[parameter->continues].block)
+            parameter->continues = 0;
+    }
+}
+
+/* Where a loop's exit meets a way around the loop, its variables stay in their registers. A move
+ * there would read the result of a wgmma that is still running. */
+static void coalesce_after_loops(Selection *selection, Arena *scratch) {
+    const Body *body = &selection->body;
+    bool *is_seen = ALLOCATE(scratch, bool, body->blocks.count);
+    IdArray joins = {0};
+    for (BlockId id = body->blocks.count; id-- > 0;) {
+        for (uint32_t i = 0; i < block_at(body, id)->edge_count; i++) {
+            const Edge *edge = successor_edge(body, id, i);
+            if (!block_at(body, edge->target)->parameter_count ||
+                is_loop_header(body, edge->target))
+                continue;
+            note_continuations(selection, edge, !is_seen[edge->target]);
+            if (!is_seen[edge->target])
+                ARRAY_PUSH(scratch, &joins, edge->target);
+            is_seen[edge->target] = true;
+        }
+    }
+    for (uint32_t i = 0; i < joins.count; i++) {
+        const Block *join = block_at(body, joins.items[i]);
+        for (Value value = join->first; value < join->first + join->parameter_count; value++) {
+            Value variable = selection->values[value].continues;
+            ValueInfo *info = &selection->values[variable];
+            if (!variable || !selection->uses[value] || info->continues ||
+                info->last_use >= 2 * join->first || !is_as_wide(body, value, variable))
+                continue;
+            info->continues = value;
+            take_over(selection, value, variable);
+        }
     }
 }
 
 /* Back edges come first, since they run most often. */
-static void coalesce(Selection *selection) {
+static void coalesce(Selection *selection, Arena *scratch) {
     const Body *body = &selection->body;
     for (LoopId loop = body->loops.count; loop-- > 1;)
         coalesce_along(selection, loop_back_edge(body, loop_at(body, loop)));
+    if (body->loops.count > 1)
+        coalesce_after_loops(selection, scratch);
     for (BlockId id = 0; id < body->blocks.count; id++) {
         for (uint32_t i = 0; i < block_at(body, id)->edge_count; i++) {
             const Edge *edge = successor_edge(body, id, i);
@@ -442,7 +509,8 @@ bool needs_move(const Selection *selection, const Edge *edge, uint32_t index) {
     if (!selection->uses[parameter])
         return false;
     Value source = register_owner(selection, edge_arguments(body, edge).items[index]);
-    return source != parameter && instruction_at(body, source)->opcode != OP_UNDEFINED;
+    return source != register_owner(selection, parameter) &&
+           instruction_at(body, source)->opcode != OP_UNDEFINED;
 }
 
 bool can_move_early(const Selection *selection, const Edge *edge) {
@@ -476,6 +544,6 @@ Selection select_instructions(const Program *program, const Function *function) 
     select_forms(&selector);
     find_lifetimes(&selector);
     coalesce_ties(&selector);
-    coalesce(&selector.selection);
+    coalesce(&selector.selection, program->scratch);
     return selector.selection;
 }

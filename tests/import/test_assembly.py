@@ -125,13 +125,15 @@ def test_a_chain_of_ties_stays_in_one_register():
     chain = add_in_place("%b", "%a", "%n") + add_in_place("%c", "%b", "%n")
     ptx = compiler.compile_ptx(f"""define i32 @f(i32 %n) {{
     entry:
-    br label %loop
+    %skips = icmp eq i32 %n, 0
+    br i1 %skips, label %done, label %loop
     loop:
     %a = phi i32 [0, %entry], [%c, %loop] {chain}
     %again = icmp ult i32 %c, 1000
     br i1 %again, label %loop, label %done
     done:
-    ret i32 %c
+    %d = phi i32 [7, %entry], [%c, %loop] {add_in_place("%e", "%d", "%n")}
+    ret i32 %e
     }}""")
     assert len(set(re.findall(r"add\.u32 (%r\d+)", ptx))) == 1
-    assert ptx.count("mov.") == 1
+    assert not re.search(r"mov\S* %r\d+, %r", ptx)

@@ -11,7 +11,10 @@ typedef Value Expander(Builder *builder, Instruction instruction);
 /* Each returns how to expand an instruction of its kind, or null if the target has it. `source` is
  * the type of the first operand. */
 Expander *float_expander(Target target, const Instruction *instruction, Type source);
-Expander *atomic_expander(Target target, const Body *body, const Instruction *instruction);
+Expander *atomic_expander(Target target, const Instruction *instruction);
+
+/* For an atomic operation whose generic address may be on the stack, where `atom` faults. */
+Expander build_guarded_atomic;
 
 /* Builds an instruction, or its expansion. Each expansion is in terms of simpler instructions, so
  * this goes only a few levels deep. */

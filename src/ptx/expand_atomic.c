@@ -172,22 +172,36 @@ static bool has_instruction(Target target, const Instruction *atomic) {
     }
 }
 
-/* For unoptimized code, in which no pass has found the address's space. */
-static bool points_into_frame(const Body *body, Value address) {
-    enum { MOST_OFFSETS = 16 };
-    const Instruction *base = instruction_at(body, address);
-    for (unsigned i = 0; i < MOST_OFFSETS && base->opcode == OP_OFFSET; i++)
-        base = instruction_at(body, base->operands[0]);
-    return base->opcode == OP_SLOT;
+Value build_guarded_atomic(Builder *builder, Instruction atomic) {
+    static const Type predicate = TYPE_I1;
+    Template test = {
+        .text = STRING("isspacep.local $0, $1;"), .name = STRING("an atomic"), .cost = 2};
+    Value is_local = build_assembly(builder, program_intern_template(builder->program, &test),
+                                    (ValueList){atomic.operands, 1}, &predicate, 1);
+    Label local = builder_label(builder);
+    Label elsewhere = builder_label(builder);
+    Label done = builder_label(builder);
+    build_branch(builder, is_local, destination(local, NULL, 0), destination(elsewhere, NULL, 0));
+
+    builder_enter(builder, elsewhere);
+    Value old = build_legal(builder, atomic);
+    build_jump(builder, destination(done, &old, 1));
+
+    builder_enter(builder, local);
+    old = update_plainly(builder, atomic);
+    build_jump(builder, destination(done, &old, 1));
+
+    builder_enter(builder, done);
+    return builder_parameter(builder, 0);
 }
 
-Expander *atomic_expander(Target target, const Body *body, const Instruction *instruction) {
+Expander *atomic_expander(Target target, const Instruction *instruction) {
     Space space = instruction->access.space;
     if (space == SPACE_CONSTANT || space == SPACE_PARAMETER)
         return write_generically;
     if (instruction->opcode == OP_STORE)
         return NULL;
-    if (space == SPACE_LOCAL || points_into_frame(body, instruction->operands[0]))
+    if (space == SPACE_LOCAL)
         return update_plainly;
     return has_instruction(target, instruction) ? NULL : update_in_loop;
 }

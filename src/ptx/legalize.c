@@ -75,7 +75,7 @@ static Value shift_pair(Builder *builder, Instruction shift) {
 static Expander *find_expander(Target target, const Body *body, const Instruction *instruction) {
     Opcode opcode = instruction->opcode;
     if (opcode >= OP_STORE && opcode <= OP_COMPARE_SWAP)
-        return atomic_expander(target, body, instruction);
+        return atomic_expander(target, instruction);
     if (!is_arithmetic(instruction))
         return NULL;
     Type source = instruction_at(body, instruction->operands[0])->type;
@@ -101,12 +101,27 @@ Value build_legal(Builder *builder, Instruction instruction) {
     return expand ? expand(builder, instruction) : build(builder, instruction);
 }
 
+/* A kernel can know no address on the stack but those in its own frame. */
+static bool may_update_stack(const Function *function, const Instruction *instruction) {
+    return (instruction->opcode == OP_ATOMIC || instruction->opcode == OP_COMPARE_SWAP) &&
+           instruction->access.space == SPACE_GENERIC &&
+           (!function->is_kernel || function->body.slots.count || function->has_dynamic_stack);
+}
+
+/* For an instruction of the function's old body. */
+static Expander *first_expander(Target target, const Function *function, Value value) {
+    const Instruction *instruction = instruction_at(&function->body, value);
+    return may_update_stack(function, instruction)
+               ? build_guarded_atomic
+               : find_expander(target, &function->body, instruction);
+}
+
 static bool rewrite(Copier *copier, Value value) {
     Builder *builder = copier->builder;
-    const Instruction *instruction = instruction_at(copier->from, value);
-    if (!find_expander(builder->program->options->target, copier->from, instruction))
+    Expander *expand = first_expander(builder->program->options->target, builder->function, value);
+    if (!expand)
         return false;
-    Value replacement = build_legal(builder, copy_operands(copier, value));
+    Value replacement = expand(builder, copy_operands(copier, value));
     copier->map[value] = replacement;
     return true;
 }
@@ -115,7 +130,7 @@ bool legalize_function(Builder *builder, Function *function) {
     const Body *body = &function->body;
     Target target = builder->program->options->target;
     for (Value value = 1; value < body->instructions.count; value++) {
-        if (find_expander(target, body, instruction_at(body, value))) {
+        if (first_expander(target, function, value)) {
             copy_function(builder, function, BUILD_VERBATIM, rewrite, NULL);
             return true;
         }

@@ -65,7 +65,9 @@ def test_contended(target, width, name):
 
 @targets
 @widths
-@pytest.mark.parametrize("place", ["%out", "%local", "addrspacecast (ptr addrspace(3) @s to ptr)"])
+@pytest.mark.parametrize(
+    "place", ["%out", "%local", "%hidden", "addrspacecast (ptr addrspace(3) @s to ptr)"]
+)
 def test_old_values_in_each_memory(target, width, place):
     kind = f"i{width}"
     widen = "bitcast" if width == 64 else "zext"
@@ -80,6 +82,8 @@ def test_old_values_in_each_memory(target, width, place):
         @s = addrspace(3) global i64 undef
         define ptx_kernel void @kernel(ptr %out) {{
             %local = alloca i64
+            store volatile ptr %local, ptr %local
+            %hidden = load volatile ptr, ptr %local
             store volatile i64 0, ptr {place}
             %at = getelementptr i8, ptr {place}, i32 {8 - width // 8}
             store volatile {kind} 200, ptr %at

@@ -101,6 +101,15 @@ def test_a_loops_counter_is_current_on_its_first_line():
     assert stops == [{"x": 0}, {"x": 1}, {"x": 2}]
 
 
+def test_a_parameter_is_stored_by_the_first_line():
+    body = f"""entry: %cell = alloca i32
+               store i32 0, ptr %cell
+               br label %start
+        start: store i32 %n, ptr %cell
+               {record("declare", "ptr %cell")}"""
+    assert values_at_end(body) == [3]
+
+
 MEMORY = """%cell = alloca [2 x i32]
     %inner = alloca [2 x ptr]
     %outer = alloca ptr

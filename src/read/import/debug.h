@@ -40,7 +40,6 @@ typedef struct DebugFrame {
     bool has_variables;
     Location location; /* of the latest instruction that has one */
     LlvmMetadata node; /* which that was read from */
-    bool is_at_start;  /* the block has had nothing but debug records */
     uint32_t block;    /* one more than the index of the block that the above are about */
     ARRAY(Spill) spills;
     IntegerMap spill_numbers; /* from a variable and its call, to one past the index */

@@ -212,16 +212,19 @@ static bool follow_location(Importer *importer, uint32_t index) {
     return true;
 }
 
-/* What has no line goes with the instruction before it or, at the start of a block, after it. */
+/* What has no line goes with the instruction before it or, at the start of a block, after it. But a
+ * breakpoint on a block's first line is to find its variables set, so then that start has none. */
 static void enter_block(Importer *importer, uint32_t index) {
     DebugFrame *frame = importer->frame.debug;
     uint32_t end = importer->frame.body->blocks.items[importer->frame.block].end;
     frame->block = importer->frame.block + 1;
-    frame->is_at_start = true;
     frame->node = 0;
-    frame->location.line = frame->location.column = 0;
     while (index < end && !follow_location(importer, index))
         index++;
+    if (index == end || frame->has_variables) {
+        frame->location.line = 0;
+        frame->node = 0;
+    }
 }
 
 void build_debug_template(Importer *importer, String text, Value operand) {
@@ -243,20 +246,13 @@ void locate_instruction(Importer *importer, uint32_t index) {
     const LlvmInstruction *instruction = &importer->frame.body->instructions.items[index];
     if (frame->block != importer->frame.block + 1)
         enter_block(importer, index);
-    Location location = frame->location;
-    if (is_debug_record(instruction)) {
-        /* A breakpoint on the block's first line is to find its variables already set. */
-        if (frame->is_at_start)
-            location.line = location.column = 0;
-        set_place(importer, location);
-        if (frame->has_variables)
-            import_debug_record(importer, index);
-        return;
-    }
+    uint32_t last_line = frame->location.line;
     follow_location(importer, index);
     set_place(importer, frame->location);
-    bool starts_line = frame->is_at_start || frame->location.line != location.line;
-    if (starts_line && frame->location.line && frame->has_variables && !importer->options->level)
+    if (!frame->has_variables)
+        return;
+    if (is_debug_record(instruction))
+        import_debug_record(importer, index);
+    else if (frame->location.line != last_line && !importer->options->level)
         anchor_line(importer, instruction->opcode);
-    frame->is_at_start = false;
 }

@@ -3,8 +3,8 @@
 #define LLPTX_CUDA_H
 #pragma clang system_header
 
-/* Programs and build systems look for __NVCC__, but NVIDIA's own headers must see that this is clang.
- * They decide once, so they are asked here. */
+/* Programs and build systems look for __NVCC__, but NVIDIA's own headers must see that this is
+ * clang. They decide once, so they are asked here. */
 #undef __NVCC__
 #include <__clang_cuda_runtime_wrapper.h>
 #if __has_include(<nv/target>)
@@ -14,6 +14,21 @@
 #include <cuda/std/__cccl/compiler.h>
 #endif
 #define __NVCC__ 1
+
+#include <llptx/builtins.h>
+#include <llptx/host_math.h>
+
+/* clang would drop these. As annotations they reach llptx: see read/annotations.c. */
+#undef __cluster_dims__
+#undef __maxnreg__
+#define __cluster_dims__(...) __attribute__((annotate("nvvm.cluster_dim", ##__VA_ARGS__)))
+#define __maxnreg__(count) __attribute__((annotate("nvvm.maxnreg", count)))
+
+/* Hints. */
+#undef __inline_hint__
+#undef __nv_pure__
+#define __inline_hint__
+#define __nv_pure__ __attribute__((pure))
 
 /* clang has managed variables only for HIP. The section marks them for llptx: see ir_edits.c. */
 #undef __managed__

@@ -249,7 +249,7 @@ static const Builtin system_calls[] = {
     {"vprintf", device_vprintf, false},
     {"__assertfail", device_assert_failed, false},
     {"malloc", allocate, true},
-    {"__nv_aligned_device_malloc", allocate_aligned, true},
+    {"__cuda_syscall_aligned_malloc", allocate_aligned, true},
     {"free", release, true},
 };
 

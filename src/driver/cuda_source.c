@@ -103,7 +103,12 @@ static Words clang_command(const Plan *plan, bool is_device) {
     ADD(arena, &command, "-isystem", own_path(arena, "/include"), "-include",
         own_path(arena, "/include/llptx_cuda.h"));
     add_feature_macros(plan, &command);
-    add_words(arena, &command, preprocessor_options(plan));
+    Words preprocessor = preprocessor_options(plan);
+    add_words(arena, &command, preprocessor);
+    /* The macro redirects the runtime's functions, but not the launch in a kernel's stub. */
+    for (uint32_t i = 0; i < preprocessor.count; i++)
+        if (starts_with(preprocessor.items[i], "-DCUDA_API_PER_THREAD_DEFAULT_STREAM"))
+            ADD(arena, &command, "-Xclang", "-fgpu-default-stream=per-thread");
     bool is_for_cxx = options->standard && strstr(options->standard, "++");
     add_word(arena, &command,
              arena_format(arena, "-std=%s", is_for_cxx ? options->standard : "gnu++17"));

@@ -1,6 +1,9 @@
 /* !nvvm.annotations, the older way to say what attributes say. Each annotation is a tuple of a
- * global and pairs of a key and a value. Those that we do not know are ignored, as in LLVM. */
+ * global and pairs of a key and a value. Those that we do not know are ignored, as in LLVM.
+ *
+ * Also llvm.global.annotations, by which our CUDA headers say what clang has no attribute for. */
 #include "read/attributes.h"
+#include "read/link.h"
 
 /* The launch bound that `key` names, or null. */
 static uint32_t *bound_named(LlvmLaunchBounds *bounds, String key) {
@@ -116,4 +119,56 @@ static void apply_all(Reader *reader, void *argument) {
 
 void reader_apply_annotations(Reader *reader) {
     reader_try(reader, apply_all, NULL);
+}
+
+/* The contents of the variable that a field of a source annotation points at, or null. */
+static const LlvmConstant *pointee(LlvmContext *context, LlvmValue pointer) {
+    LlvmGlobal *variable = llvm_strip_casts(context, pointer);
+    if (!variable || variable->kind != LLVM_GLOBAL_VARIABLE ||
+        !(variable->flags & LLVM_GLOBAL_DEFINED))
+        return NULL;
+    LlvmValue contents = llvm_initializer(context, variable);
+    return llvm_constant(context, contents);
+}
+
+static bool is_text(const LlvmContext *context, const LlvmConstant *constant, const char *text) {
+    return constant && constant->kind == LLVM_CONSTANT_DATA &&
+           llvm_type(context, constant->type)->count == strlen(text) + 1 &&
+           memcmp(constant->bytes, text, strlen(text) + 1) == 0;
+}
+
+/* Its fields are the global, a key, a file, a line and a struct of arguments. */
+static void apply_source_annotation(LlvmContext *context, const LlvmValue *fields) {
+    LlvmGlobal *function = llvm_strip_casts(context, fields[0]);
+    if (!function || function->kind != LLVM_GLOBAL_FUNCTION)
+        return;
+    if (function->resolved)
+        function = function->resolved;
+    const LlvmConstant *key = pointee(context, fields[1]);
+    bool is_cluster = is_text(context, key, "nvvm.cluster_dim");
+    if (!is_cluster && !is_text(context, key, "nvvm.maxnreg"))
+        return;
+    if (is_cluster)
+        function->attributes.flags |= LLVM_FUNCTION_EXPLICIT_CLUSTER;
+    const LlvmConstant *arguments = pointee(context, fields[4]);
+    if (!arguments || arguments->kind != LLVM_CONSTANT_AGGREGATE)
+        return;
+    static const char axes[][16] = {"cluster_dim_x", "cluster_dim_y", "cluster_dim_z"};
+    for (uint32_t i = 0; i < min_u32(arguments->count, is_cluster ? COUNT_OF(axes) : 1); i++) {
+        const LlvmConstant *number = llvm_constant(context, arguments->elements[i]);
+        if (number->kind == LLVM_CONSTANT_INTEGER)
+            set_bound(context, function, string_of(is_cluster ? axes[i] : "maxnreg"), number->bits);
+    }
+}
+
+void reader_apply_source_annotations(Reader *reader, void *variable) {
+    LlvmContext *context = reader->context;
+    /* Copies, since reading other constants may move these. */
+    LlvmValue initializer = llvm_initializer(context, variable);
+    LlvmConstant list = *llvm_constant(context, initializer);
+    for (uint32_t i = 0; list.kind == LLVM_CONSTANT_AGGREGATE && i < list.count; i++) {
+        LlvmConstant entry = *llvm_constant(context, list.elements[i]);
+        if (entry.kind == LLVM_CONSTANT_AGGREGATE && entry.count == 5)
+            apply_source_annotation(context, entry.elements);
+    }
 }

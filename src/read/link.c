@@ -186,9 +186,12 @@ static void finish_module(Reader *reader) {
             settle_global(reader->context, reader->globals.items[i].global);
     for (uint32_t i = 0; i < reader->globals.count; i++) {
         LlvmGlobal *global = reader->globals.items[i].global;
-        if (global && global->kind == LLVM_GLOBAL_VARIABLE && is_defined(global) &&
-            is_used_list(global))
+        if (!global || global->kind != LLVM_GLOBAL_VARIABLE || !is_defined(global))
+            continue;
+        if (is_used_list(global))
             reader_try(reader, mark_used, global);
+        else if (string_is(global->name, "llvm.global.annotations"))
+            reader_try(reader, reader_apply_source_annotations, global);
     }
     reader_apply_annotations(reader);
 }

@@ -202,4 +202,7 @@ LlvmGlobal *llvm_strip_casts(const LlvmContext *context, LlvmValue constant);
 /* Folds the module's !nvvm.annotations into the globals that they are about. */
 void reader_apply_annotations(Reader *reader);
 
+/* An action for reader_try, on a module's llvm.global.annotations. */
+void reader_apply_source_annotations(Reader *reader, void *variable);
+
 #endif

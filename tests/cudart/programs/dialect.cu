@@ -1,0 +1,107 @@
+// What nvcc has and clang lacks, or gets wrong, without runtime/include.
+#include "check.h"
+
+#include <cuda/barrier>
+
+__managed__ long long seen[4];
+
+static long long result(int index = 0) {
+    OK(cudaGetLastError());
+    OK(cudaDeviceSynchronize());
+    return seen[index];
+}
+
+static void host_min_and_max() {
+    EQUAL(min(-3, 2), -3);
+    EQUAL(max(-1, 2U), UINT32_MAX);
+    EQUAL(min((size_t)1 << 40, (size_t)7), 7);
+    EQUAL(max(1.5F, NAN), 1.5);
+    EQUAL(llmax(1LL << 40, 3), 1LL << 40);
+}
+
+struct Shape {
+    __device__ virtual int corners() const = 0;
+};
+
+struct Square : Shape {
+    __device__ __noinline__ Square() {
+    }
+    __device__ int corners() const override {
+        return 4;
+    }
+};
+
+__global__ void call_virtual() {
+    Shape *volatile shape = new Square;
+    seen[0] = shape->corners();
+}
+
+__global__ void pass_through_barrier() {
+    __shared__ cuda::barrier<cuda::thread_scope_block> barrier;
+    __shared__ int values[64];
+    if (threadIdx.x == 0)
+        init(&barrier, blockDim.x);
+    __syncthreads();
+    values[threadIdx.x] = threadIdx.x;
+    barrier.arrive_and_wait();
+    if (threadIdx.x == 0)
+        seen[0] = values[63];
+    __syncthreads();
+    if (threadIdx.x == 0)
+        barrier.~barrier();
+}
+
+__global__ void use_cache_hints(int *place) {
+    __stcg(place, 1);
+    int first = __ldcg(place) + __ldcs(place);
+    *place = 20;
+    seen[0] = first + __ldcg(place) + __ldcs(place) + __ldca(place) + __ldlu(place);
+}
+
+struct alignas(16) Pair {
+    long long low, high;
+};
+
+__global__ void use_wide_atomics(float4 *sum, Pair *pair) {
+    atomicAdd(sum, make_float4(1, 2, 3, 4));
+    atomicAdd_system((float2 *)sum, make_float2(10, 20));
+    seen[0] = sum->y + sum->w;
+    atomicExch(pair, Pair{5, 6});
+    atomicCAS(pair, Pair{5, 7}, Pair{0, 0});
+    seen[1] = atomicCAS_block(pair, Pair{5, 6}, Pair{8, 9}).high;
+    seen[2] = pair->high;
+}
+
+__global__ void use_small_builtins(const __grid_constant__ Pair pair, int minus_one) {
+    long long sum = __reduce_add_sync(3, minus_one);
+    if (threadIdx.x)
+        return;
+    seen[0] = sum;
+    seen[1] = __nv_bswap32(pair.low);
+    seen[2] = 2 * __isGridConstant(&pair) + __isGridConstant(seen);
+    seen[3] = (uintptr_t)__nv_aligned_device_malloc(8, 256) % 256;
+}
+
+template <int WIDTH> __global__ void __cluster_dims__(WIDTH, 2) __maxnreg__(24) measure_cluster() {
+    if (__clusterRelativeBlockRank() == 0)
+        seen[0] = __clusterSizeInBlocks();
+}
+
+int main() {
+    host_min_and_max();
+    call_virtual<<<1, 1>>>();
+    EQUAL(result(), 4);
+    pass_through_barrier<<<1, 64>>>();
+    EQUAL(result(), 63);
+    use_cache_hints<<<1, 1>>>(allocate<int>(1));
+    EQUAL(result(), 82);
+    use_wide_atomics<<<1, 1>>>(allocate<float4>(1), allocate<Pair>(1));
+    HOLDS(result(0) == 26 && result(1) == 6 && result(2) == 9);
+    use_small_builtins<<<1, 2>>>({0x01020304, 0}, -1);
+    EQUAL(result(0), -2);
+    EQUAL(result(1), 0x04030201);
+    EQUAL(result(2), 2);
+    EQUAL(result(3), 0);
+    measure_cluster<3><<<dim3(3, 2), 1>>>();
+    EQUAL(result(), 6);
+}

@@ -1,0 +1,76 @@
+"""CUDA programs that check their own results. With LLPTX_DEVICE=gpu they run on a GPU with NVIDIA's
+runtime, which shows that they expect what that does."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from harness import tools
+from harness.build import LLPTX, run
+from harness.device import ON_GPU
+
+PROGRAMS = Path(__file__).parent / "programs"
+FLAGS = ["-cudart=shared", "-w"]
+
+simulator_only = pytest.mark.skipif(ON_GPU, reason="it is about the simulator's own runtime")
+
+
+@pytest.fixture(scope="module")
+def llptx_cc(tmp_path_factory):
+    tools.need("clang-22")
+    tools.need("nvcc")
+    cache = {"LLPTX_CACHE_DIR": str(tmp_path_factory.mktemp("cache"))}
+    return lambda *arguments, code="compute_90": run(
+        LLPTX, "cc", "-arch=compute_90", f"-code={code}", *FLAGS, *arguments, env=cache
+    )
+
+
+@pytest.fixture
+def nvcc(tmp_path):
+    """It links NVIDIA's library, which wheels have only under its name with a version."""
+    command = [tools.need("nvcc"), "-arch=sm_90", *FLAGS, f"-L{tmp_path}"]
+    library = tools.in_toolkit("lib64/libcudart.so.13", "lib/libcudart.so.13")
+    (tmp_path / "libcudart.so").symlink_to(library)
+    return lambda *arguments: run(*command, *arguments)
+
+
+def execute(program, status=0):
+    if ON_GPU:
+        return run(program, status=status)
+    env = {}
+    if runtime := os.environ.get("LLPTX_SANITIZER_RUNTIME"):
+        env = {"LD_PRELOAD": runtime}
+    return run(LLPTX, "sim", program, env=env, status=status)
+
+
+@pytest.mark.parametrize("name", ["memory", "kernels", "streams", "textures", "dialect", "thrust"])
+def test_program(llptx_cc, tmp_path, name):
+    llptx_cc(PROGRAMS / f"{name}.cu", "-o", tmp_path / name)
+    execute(tmp_path / name)
+
+
+def test_host_code_of_nvcc(nvcc, tmp_path):
+    nvcc(PROGRAMS / "kernels.cu", "-o", tmp_path / "kernels")
+    execute(tmp_path / "kernels")
+
+
+def test_default_stream_for_each_thread(llptx_cc, tmp_path):
+    llptx_cc("--default-stream=per-thread", PROGRAMS / "streams.cu", "-o", tmp_path / "streams")
+    execute(tmp_path / "streams")
+
+
+@pytest.mark.parametrize(("compiler", "flag"), [("llptx_cc", "-rdc=false"), ("nvcc", "-rdc=true")])
+def test_two_objects_share_a_template(request, tmp_path, compiler, flag):
+    build = request.getfixturevalue(compiler)
+    sources = [tmp_path / "first.cu", tmp_path / "second.cu"]
+    for part, source in enumerate(sources, 1):
+        source.write_text(f'#define PART {part}\n#include "{PROGRAMS}/twice.cu"\n')
+    build(flag, *sources, "-o", tmp_path / "twice")
+    execute(tmp_path / "twice")
+
+
+@simulator_only
+def test_what_cannot_be_simulated_is_named(llptx_cc, tmp_path):
+    llptx_cc(PROGRAMS / "refusals.cu", "-o", tmp_path / "refusals", code="sm_90")
+    assert "cudaIpcGetMemHandle is not supported" in execute(tmp_path / "refusals").stderr

@@ -1,6 +1,6 @@
 target_sources(compiler PRIVATE
     annotations.c attributes.c builder.c check.c constants.c flow.c layout.c link.c metadata.c
-    open.c reader.c types.c verify.c
+    opcodes.c open.c reader.c types.c verify.c
 
     bitcode/attributes.c bitcode/body.c bitcode/constants.c bitcode/globals.c bitcode/index.c
     bitcode/instructions.c bitcode/metadata.c bitcode/names.c bitcode/pointees.c bitcode/stream.c

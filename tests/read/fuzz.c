@@ -15,11 +15,11 @@ static const char CALLER[] = "declare void @test(ptr, i32)\n"
 
 static const char INTERNAL_FAULT[] = "error: internal fault";
 
-/* A failure must say why, and must be the input's. Messages quote the input, which the fuzzer learns
- * to fill with the very words that are sought. */
+/* A failure must say why, and must be the input's. Messages quote the input, which the fuzzer
+ * learns to fill with the very words that are sought. */
 static void check(llptx_status status, llptx_result *result, const llptx_module *input) {
     bool is_internal = strstr(result->log, INTERNAL_FAULT) &&
-        !memmem(input->data, input->size, INTERNAL_FAULT, sizeof INTERNAL_FAULT - 1);
+                       !memmem(input->data, input->size, INTERNAL_FAULT, sizeof INTERNAL_FAULT - 1);
     if (is_internal || (status == LLPTX_OK) != (result->log_size == 0))
         abort();
     llptx_result_free(result);

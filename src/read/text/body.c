@@ -1,6 +1,9 @@
 /* A function's body: its labels, the names of its values, and going on after a fault. */
 #include "read/text/scan.h"
 
+/* Guesses at how much text goes to each, which spare the tables from growing in steps. */
+enum { BYTES_FOR_AN_INSTRUCTION = 40, BYTES_FOR_A_NAME = 128 };
+
 typedef struct BodyParser {
     const char *end;      /* the closing brace */
     uint32_t next_number; /* for the next value or block that has no name */
@@ -30,6 +33,9 @@ static void define(Parser *parser, BodyParser *state, Name name, uint32_t meanin
                    state->next_number);
         state->next_number = name.number + 1;
     }
+    if (UNLIKELY(name.data && parser->locals.named.count == 0))
+        string_map_reserve(parser->builder->scratch, &parser->locals.named,
+                           (uint32_t)(state->end - at) / BYTES_FOR_A_NAME);
     bool is_new = name_map_add(parser->builder->scratch, &parser->locals, name, meaning);
     if (UNLIKELY(!is_new && name.data))
         report(diagnostics_of(parser), position_at(parser, at), "'%%%.*s' is defined twice",
@@ -214,7 +220,7 @@ void parse_body(Reader *reader, BodyBuilder *builder) {
     uint32_t length = (uint32_t)(text->body_end - text->end);
     parser->builder = builder;
     parser->locals = (NameMap){.dense_limit = length / 4 + body->parameter_count};
-    ARRAY_RESERVE(builder->scratch, &body->instructions, length / 40);
+    ARRAY_RESERVE(builder->scratch, &body->instructions, length / BYTES_FOR_AN_INSTRUCTION);
 
     const char *name = parser->text + (body->function->position - reader->start);
     for (uint32_t i = 0; i < body->parameter_count; i++)

@@ -76,13 +76,15 @@ static const char *find_body_end(Parser *parser) {
     if (end)
         return end;
     for (end = parser->at; end < parser->end; end++) {
+        if (memcmp(end, "\ndefine ", 8) == 0)
+            break;
         if (end[0] == '\n' && end[1] == '}') {
             report(parser->reader.context->diagnostics, position_at(parser, parser->at),
                    "the braces or quotes in this body do not pair up");
             return end + 1;
         }
     }
-    parser->at = parser->end;
+    parser->at = end + (end < parser->end);
     fault_expected(parser, "the '}' that ends the function");
 }
 

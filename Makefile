@@ -35,6 +35,7 @@ demo:
 	$(LLPTX) ptx -arch=sm_90 examples/saxpy.ll
 	$(LLPTX) run examples/saxpy.ll --block 4 -- 4 2.5 in:f32x4=iota inout:f32=10,20,30,40
 	$(LLPTX) run examples/mandelbrot.ll --block 256
+	$(LLPTX) run --report examples/pi.cu
 
 # CTest shows nothing of a test that passes, so pytest's counts and skips come from its log.
 test:
@@ -52,6 +53,7 @@ bench:
 	$(call benchmark,prepare)
 	$(call benchmark,compile_time $(if $(JOBS),"$(JOBS)"))
 	$(call benchmark,growth)
+	$(call benchmark,build_time)
 	$(call benchmark,kernel_time)
 	$(call benchmark,agreement)
 	$(call benchmark,triton_time)

@@ -15,5 +15,10 @@ add_subdirectory(api)
 include(${PROJECT_SOURCE_DIR}/cmake/libllptx.cmake)
 add_subdirectory(toolkit)
 add_subdirectory(nvvm)
-add_subdirectory(driver)
-add_subdirectory(cli)
+
+# The Python package has no command, and so needs none of its libraries.
+if(NOT SKBUILD)
+    list(APPEND CMAKE_PREFIX_PATH ${PROJECT_SOURCE_DIR}/.venv/conda)
+    add_subdirectory(driver)
+    add_subdirectory(cli)
+endif()

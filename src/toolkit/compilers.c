@@ -19,7 +19,7 @@ static Words clang_candidates(Arena *arena) {
     Words paths = find_programs(arena, arena_format(arena, "clang-%d", FIRST_CLANG_VERSION));
     add_words(arena, &paths, find_programs(arena, "clang"));
     add_words(arena, &paths, find_all_below(arena, "/usr", "lib*/llvm*/bin/clang"));
-    add_words(arena, &paths, find_all_below(arena, own_path(arena, ""), "clang/bin/clang"));
+    add_words(arena, &paths, find_all_below(arena, own_path(arena, ""), "clang/bin/clang-[0-9]*"));
     return paths;
 }
 

@@ -3,6 +3,8 @@
 #define LLPTX_CUDA_H
 #pragma clang system_header
 
+#include <llptx/hide_macros.h>
+
 /* Programs and build systems look for __NVCC__, but NVIDIA's own headers must see that this is
  * clang. They decide once, so they are asked here. */
 #undef __NVCC__
@@ -37,5 +39,7 @@
 #else
 #define __managed__ thread_local __attribute__((device, section(".nv.managed")))
 #endif
+
+#include <llptx/restore_macros.h>
 
 #endif

@@ -155,20 +155,18 @@ static Step **plan_units(Plan *plan) {
     const BuildOptions *options = plan->options;
     Mode mode = options->links_device_code ? MODE_DEVICE_LINK : options->mode;
     Step **steps = ALLOCATE(plan->arena, Step *, options->inputs.count);
-    unsigned unit_count = 0;
+    bool has_unit = false;
     bool shares_ir = shared_ir(plan).count;
     for (uint32_t i = 0; i < options->inputs.count; i++) {
         const Input *input = &options->inputs.items[i];
         if (!is_source(input->kind) || (input->kind == INPUT_IR && shares_ir))
             continue;
-        unit_count++;
+        has_unit = true;
         Unit unit = make_unit(plan, input);
         steps[i] = plan_unit(plan, &unit, mode);
         deliver_unit(plan, &unit, steps[i], mode);
     }
-    if (mode >= MODE_OBJECT && unit_count > 1 && options->output && mode < MODE_PREPROCESS)
-        die(EXIT_USAGE, "-o names one output, but there are %u sources", unit_count);
-    if (mode >= MODE_OBJECT && !unit_count)
+    if (mode >= MODE_OBJECT && !has_unit)
         die(EXIT_USAGE, "no input is a source file; -x cu makes one CUDA whatever its name");
     return steps;
 }
@@ -264,7 +262,26 @@ static void carry_out(Plan *plan) {
     }
 }
 
+static _Noreturn void run_built(Arena *arena, const BuildOptions *options, const char *program) {
+    Words command = {0};
+    add_word(arena, &command,
+             arena_format(arena, "%s%s", strchr(program, '/') ? "" : "./", program));
+    add_words(arena, &command, options->run_arguments);
+    become_program(command);
+}
+
+/* Meson has nvcc run a finished program, whose name it puts in quotes. */
+static const char *finished_program(Arena *arena, const BuildOptions *options) {
+    if (options->mode != MODE_RUN || options->inputs.count != 1)
+        return NULL;
+    const char *path = replace_text(arena, string_of(options->inputs.items[0].text), "\"", "").data;
+    return strcmp(path + strlen(without_suffix(arena, path)), ".exe") == 0 ? path : NULL;
+}
+
 void build(Arena *arena, const BuildOptions *options) {
+    const char *finished = finished_program(arena, options);
+    if (finished)
+        run_built(arena, options, finished);
     Plan plan = start_plan(arena, options);
     Step **objects = plan_units(&plan);
     const char *program = output_path(&plan, "a.out");
@@ -280,12 +297,8 @@ void build(Arena *arena, const BuildOptions *options) {
     }
     carry_out(&plan);
     remove_scratch();
-    if (options->mode == MODE_RUN) {
-        Words command = copy_words(
-            arena, WORDS(arena_format(arena, "%s%s", strchr(program, '/') ? "" : "./", program)));
-        add_words(arena, &command, options->run_arguments);
-        become_program(command);
-    }
+    if (options->mode == MODE_RUN)
+        run_built(arena, options, program);
 }
 
 void build_and_run(Arena *arena, BuildOptions *options, Words arguments) {

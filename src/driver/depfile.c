@@ -5,7 +5,7 @@
 typedef struct Rule {
     Words targets;
     Words lists; /* depfiles */
-    Words files; /* those that no depfile lists */
+    Words files; /* the source, and others that no depfile lists */
     bool adds_phony_targets;
 } Rule;
 
@@ -39,10 +39,9 @@ static void put_name(Text *text, const char *name) {
 }
 
 static Words all_files(Arena *arena, const Rule *rule) {
-    Words listed = {0};
+    Words listed = copy_words(arena, rule->files);
     for (uint32_t i = 0; i < rule->lists.count; i++)
         add_words(arena, &listed, read_depfile(arena, rule->lists.items[i]));
-    add_words(arena, &listed, rule->files);
     Words files = {0};
     StringMap seen = {0};
     for (uint32_t i = 0; i < listed.count; i++)
@@ -85,8 +84,7 @@ Step *plan_depfile(Plan *plan, const Unit *unit, const char *default_target) {
     Words targets = plan->options->dependency_targets;
     rule->targets = targets.count ? targets : copy_words(arena, WORDS(default_target));
     rule->adds_phony_targets = plan->options->adds_phony_targets;
-    if (!unit->readers.count)
-        add_word(arena, &rule->files, unit->path);
+    add_word(arena, &rule->files, unit->path);
     add_words(arena, &rule->files, unit->libraries);
     for (uint32_t i = 0; i < unit->readers.count; i++) {
         need(&plan->graph, step, unit->readers.items[i]);

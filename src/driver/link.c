@@ -146,18 +146,33 @@ static bool needs_device_link(const Plan *plan) {
     return false;
 }
 
+/* Whether an -l option names a library that starts so. */
+static bool links_library(const BuildOptions *options, const char *prefix) {
+    for (uint32_t i = 0; i < options->inputs.count; i++) {
+        const Input *input = &options->inputs.items[i];
+        if (input->kind == INPUT_LIBRARY && starts_with(input->text, prefix))
+            return true;
+    }
+    return false;
+}
+
 static void add_run_path(Arena *arena, Words *command, const char *folder) {
     if (!has_word(*command, folder) && !starts_with(folder, "/usr/lib/"))
         ADD(arena, command, "-Xlinker", "-rpath", "-Xlinker", folder);
 }
 
-static void add_simulator_library(const Plan *plan, Words *command, const char *pattern) {
-    const char *folder = own_path(plan->arena, "/sim");
-    const char *path = find_below(plan->arena, folder, WORDS(pattern));
-    if (!path)
-        die(EXIT_FAULT, "the simulator's %s is not installed in '%s'", pattern, folder);
-    add_word(plan->arena, command, path);
-    add_run_path(plan->arena, command, folder);
+/* LD_LIBRARY_PATH often names NVIDIA's libraries, and only the older kind of run path outranks it.
+ */
+static void add_simulator(const Plan *plan, Words *command) {
+    Arena *arena = plan->arena;
+    const char *folder = find_simulator_folder(arena);
+    if (!folder)
+        die(EXIT_FAULT, "%s", SIMULATOR_IS_MISSING);
+    if (!is_named(plan->options->cudart, "none") || links_library(plan->options, "cudart"))
+        add_word(arena, command, own_path(arena, "/sim/libcudart.so.13"));
+    ADD(arena, command, "-Wl,--push-state,--no-as-needed", own_path(arena, "/sim/libcuda.so.1"),
+        "-Wl,--pop-state,--disable-new-dtags");
+    add_run_path(arena, command, folder);
 }
 
 /* The program finds the toolkit's libraries with no LD_LIBRARY_PATH. Wheels, and a driver without a
@@ -166,10 +181,8 @@ static void add_library(const Plan *plan, Words *command, const char *name) {
     Arena *arena = plan->arena;
     const char *folder = plan->toolkit.libraries;
     bool is_driver = strcmp(name, "cuda") == 0;
-    if (plan->options->for_simulator && (is_driver || starts_with(name, "cudart"))) {
-        add_simulator_library(plan, command, is_driver ? "libcuda.so.1" : "libcudart.so.13");
+    if (plan->options->for_simulator && (is_driver || starts_with(name, "cudart")))
         return;
-    }
     const char *shared = find_below(arena, folder, WORDS(arena_format(arena, "lib%s.so.*", name)));
     if (is_driver && !plan->toolkit.stubs)
         name = ":libcuda.so.1";
@@ -184,7 +197,9 @@ static void add_runtime(const Plan *plan, Words *command) {
     const char *choice = plan->options->cudart;
     if (uses_device_runtime(plan))
         add_word(plan->arena, command, "-lcudadevrt");
-    if (!is_named(choice, "none"))
+    if (plan->options->for_simulator)
+        add_simulator(plan, command);
+    else if (!is_named(choice, "none"))
         add_library(plan, command, is_named(choice, "shared") ? "cudart" : "cudart_static");
     ADD(plan->arena, command, "-lrt", "-lpthread", "-ldl");
     /* The host's compiler may go by its name for C. */
@@ -192,7 +207,7 @@ static void add_runtime(const Plan *plan, Words *command) {
         ADD(plan->arena, command, "-lstdc++", "-lm");
 }
 
-/* clang's OpenMP code calls LLVM's runtime, which also serves gcc's. */
+/* clang's OpenMP code calls LLVM's runtime, which serves gcc's too if it comes first. */
 static void add_openmp(const Plan *plan, Words *command) {
     Arena *arena = plan->arena;
     const char *clang = plan->clang.path ? real_path(arena, plan->clang.path) : NULL;
@@ -203,15 +218,6 @@ static void add_openmp(const Plan *plan, Words *command) {
     library = real_path(arena, library);
     ADD(arena, command, "-Wl,--push-state,--as-needed", library, "-Wl,--pop-state");
     add_run_path(arena, command, parent_folder(arena, library));
-}
-
-static bool asks_for_openmp(const BuildOptions *options) {
-    for (uint32_t i = 0; i < options->inputs.count; i++) {
-        const Input *input = &options->inputs.items[i];
-        if (input->kind == INPUT_LIBRARY && strcmp(input->text, "gomp") == 0)
-            return true;
-    }
-    return has_word(options->host, "-fopenmp");
 }
 
 Step *plan_link(Plan *plan, Step *const *objects) {
@@ -226,11 +232,14 @@ Step *plan_link(Plan *plan, Step *const *objects) {
     add_word(arena, command, "-Wl,--start-group");
     if (device_link)
         add_word(arena, command, need(&plan->graph, step, device_link));
-    bool uses_openmp = asks_for_openmp(options) && !options->is_partial_link;
+    bool lacks_openmp = !options->is_partial_link &&
+                        (has_word(options->host, "-fopenmp") || links_library(options, "gomp"));
     for (uint32_t i = 0; i < options->inputs.count; i++) {
         const Input *input = &options->inputs.items[i];
-        if (uses_openmp && input->kind == INPUT_LIBRARY && strcmp(input->text, "gomp") == 0)
-            continue;
+        if (lacks_openmp && input->kind == INPUT_LIBRARY && starts_with(input->text, "gomp")) {
+            add_openmp(plan, command);
+            lacks_openmp = false;
+        }
         if (objects[i])
             add_word(arena, command, need(&plan->graph, step, objects[i]));
         else if (input->kind == INPUT_LIBRARY)
@@ -238,7 +247,7 @@ Step *plan_link(Plan *plan, Step *const *objects) {
         else if (input->kind == INPUT_BINARY || input->kind == INPUT_LINKER_WORD)
             add_word(arena, command, input->text);
     }
-    if (uses_openmp)
+    if (lacks_openmp)
         add_openmp(plan, command);
     add_words(arena, command, user_library_options(plan));
     add_words(arena, command, toolkit_library_options(plan));

@@ -59,7 +59,7 @@ def test_options_files_and_variables_keep_their_order():
         ("-m32", "64-bit"),
         ("-x fortran", "takes one of"),
         ("@loop", "name itself"),
-        ("-c b.cu -o both.o", "there are 2 sources"),
+        ("-c b.cu -o both.o", "two outputs would both be 'both.o'"),
         ("-c folder/a.cu", "two outputs would both be 'a.o'"),
         ("-o a.cu", "'a.cu'"),
         ("-o b.cu", "would replace the source file 'b.cu'"),

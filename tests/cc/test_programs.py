@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from harness.build import ROOT, llptx, run
-from harness.cuda import ENVIRONMENT, cc, kernel_value, launch, output_of, simulate, write
+from harness.cuda import ENVIRONMENT, cc, findings, kernel_value, launch, output_of, simulate, write
 from harness.tools import need
 
 PROJECT = Path(__file__).parent / "project"
@@ -199,6 +199,26 @@ def test_a_shared_library_under_gcc_options_and_a_sanitizer():
     write("main.c", "int entry(void);\nint main(void) { return entry(); }")
     cc("--sim", "-fsanitize=address", "main.c", "-L.", "-lentry", "-Xlinker", "-rpath,$ORIGIN")
     assert run("./a.out", env={"ASAN_OPTIONS": "detect_leaks=0"}).stdout == "800\n"
+
+
+def test_openmp_on_the_host_and_macros_that_clangs_headers_use():
+    if not list(Path(findings()["clang"]["path"]).resolve().parents[1].glob("lib*/libomp.so")):
+        pytest.skip("clang's OpenMP library is not installed")
+    source = """
+        #include <omp.h>
+        #include <stdio.h>
+        __global__ void add(int *sum, int value) { atomicAdd(sum, value); }
+        int main() {
+            int *sum;
+            cudaMallocManaged(&sum, sizeof *sum);
+            *sum = 0;
+            #pragma omp parallel num_threads(N)
+            add<<<1, X>>>(sum, omp_get_thread_num());
+            cudaDeviceSynchronize();
+            printf("%d", *sum);
+        }"""
+    flags = ["-DN=4", "-DX=10", "-Xcompiler", "-fopenmp", "-lgomp"]
+    assert output_of(write("threads.cu", source), *flags) == "60"
 
 
 def test_a_program_links_nvidias_runtime_by_default():

@@ -1,0 +1,13 @@
+/* Undoes hide_macros.h. */
+#pragma pop_macro("N")
+#pragma pop_macro("X")
+#pragma pop_macro("Y")
+#pragma pop_macro("V")
+#pragma pop_macro("MAT")
+#pragma pop_macro("Width")
+#pragma pop_macro("Height")
+#pragma pop_macro("Depth")
+#pragma pop_macro("Pitch")
+#pragma pop_macro("Flags")
+#pragma pop_macro("Format")
+#pragma pop_macro("pi")

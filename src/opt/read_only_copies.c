@@ -73,8 +73,8 @@ static uint32_t *count_writes(const Work *work, const Origins *origins) {
     return counts;
 }
 
-/* Accesses come to name the parameter space, but a comparison needs a parameter's generic address,
- * which older targets lack. */
+/* Accesses come to name the parameter space, but a comparison, as memmove makes to choose its
+ * direction, needs a parameter's generic address, which older targets lack. */
 static bool *find_unfit_for_parameters(const Work *work, const Origins *origins) {
     Target target = work->program->options->target;
     bool *is_unfit = ALLOCATE(work->scratch, bool, origins->objects.count);
@@ -82,7 +82,8 @@ static bool *find_unfit_for_parameters(const Work *work, const Origins *origins)
         return is_unfit;
     for (Value value = 1; value < work->body->instructions.count; value++) {
         const Instruction *instruction = instruction_at(work->body, value);
-        for (unsigned i = 0; i < 2 && instruction->opcode == OP_COMPARE && work->uses[value]; i++)
+        bool compares = instruction->opcode == OP_COMPARE || instruction->opcode == OP_MEMMOVE;
+        for (unsigned i = 0; i < 2 && compares && work->uses[value]; i++)
             is_unfit[origins->of[instruction->operands[i]].object] = true;
     }
     return is_unfit;

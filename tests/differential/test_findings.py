@@ -67,3 +67,15 @@ def test_address_within_an_argument_is_compared(options):
     parameters = ", ptr byval([8 x i64]) %words"
     expected = [10, 11, -1, 13, 14, 15, 16, 17]
     assert results(body, words, parameters=parameters, options=options) == expected
+
+
+def test_argument_is_the_source_of_a_memmove():
+    body = """
+            %copy = alloca i64
+            store i64 0, ptr %copy
+            call void @llvm.memmove.p0.p0.i32(ptr %copy, ptr %word, i32 %thread, i1 false)
+            %result = load i64, ptr %copy"""
+    top = "declare void @llvm.memmove.p0.p0.i32(ptr, ptr, i32, i1)"
+    parameters = ", ptr byval(i64) %word"
+    values = results(body, b"\xff" * 8, parameters=parameters, top=top, options=["-arch=sm_60"])
+    assert values == [256**thread - 1 for thread in range(THREADS)]

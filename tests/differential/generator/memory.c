@@ -4,7 +4,7 @@
 
 /* What a byte holds. The last byte of an integer of an odd width is ODD_BYTE plus its bits, and the
  * bytes of stored pointers are numbered from POINTER_BYTE. */
-enum { UNDEFINED_BYTE, DATA_BYTE, ODD_BYTE, POINTER_BYTE = 16 };
+enum { UNTOUCHED_BYTE, UNDEFINED_BYTE, DATA_BYTE, ODD_BYTE, POINTER_BYTE = 16 };
 
 /* Who has accessed a byte since the last barrier. */
 typedef struct Visits {
@@ -183,6 +183,10 @@ static Object *reach(Node *node, unsigned side, const Cell *pointer, uint64_t si
         return NULL;
     if (object->visits && !node->is_reduction && races(object, offset, size, writes))
         return NULL;
+    /* LLVM lets these be copied, but the simulator takes that for a mistake. */
+    for (uint64_t i = offset; i < offset + size && object->space == SHARED && !writes; i++)
+        if (object->states[i] == UNTOUCHED_BYTE)
+            return NULL;
     check_noalias(view, offset, size, writes);
     memory.regions_written |= writes ? object->region_set : 0;
     node->alignments[side] = min_u32(node->alignments[side], alignment_of(pointer));
@@ -227,7 +231,8 @@ static void write_scalar(Object *object, uint64_t offset, const Type *type, Wide
 }
 
 static void write_value(Object *object, uint64_t offset, const Type *type, const Cell *cells) {
-    memset(object->states + offset, 0, type->size * sizeof *object->states);
+    for (unsigned i = 0; i < type->size; i++)
+        object->states[offset + i] = UNDEFINED_BYTE;
     for (unsigned i = 0; i < type->leaf_count; i++)
         write_scalar(object, offset + type->leaves[i].offset, type->leaves[i].type, cells[i].bits);
 }

@@ -44,8 +44,6 @@ static Value fold_add(const Fold *fold) {
             return build_negation(builder, left->operands[0]);
         return 0;
     }
-    if (left->opcode == OP_SUB && left->operands[1] == fold->b)
-        return left->operands[0];
     if (right->opcode == OP_SUB && right->operands[1] == fold->a)
         return right->operands[0];
     if (operand_of_negation(builder, right))

@@ -57,7 +57,9 @@ def save(kind: str, failure: Failure, folder: Path) -> None:
     (folder / case.name).write_bytes(case.module)
     print(f"  saved as {folder / case.name}, threads: {case.threads}")
     print(f"  there, {check.isolated_fault(case, failure.options)}")
-    print(f"  and it passes without: {', '.join(check.suspects(case, failure.options)) or 'no pass'}")
+    print(
+        f"  and it passes without: {', '.join(check.suspects(case, failure.options)) or 'no pass'}"
+    )
 
 
 def report(kind: str, failure: Failure, is_explained: bool, folder: Path | None) -> None:

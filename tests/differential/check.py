@@ -1,7 +1,9 @@
 """Compiles and runs a case, and finds the passes that a failure depends on."""
 
+import functools
 import os
 import pickle
+import random
 import signal
 import traceback
 from collections.abc import Callable
@@ -17,9 +19,21 @@ STACK_SIZE = 1 << 14
 TARGETS = ["sm_90", "sm_75", "sm_90", "sm_80", "sm_90", "sm_60"]
 
 
+@functools.cache
+def passes() -> list[str]:
+    log = compiler.try_compile("", options=["--disable-pass="]).log
+    return log.partition("the passes are ")[2].strip().split(", ")
+
+
 def configurations(seed: int) -> list[list[str]]:
-    target = TARGETS[seed % len(TARGETS)]
-    return [[level, f"-arch={target}", "--verify-each"] for level in ("-O0", "-O3")]
+    """Both ends of the scale, and a third way: passes hide each other's faults, so some are off."""
+    chosen = random.Random(seed)
+    target = chosen.choice(TARGETS)
+    third = chosen.choice(
+        ["-O1", "-O2", *3 * [f"--disable-pass={','.join(chosen.sample(passes(), 3))}"]]
+    )
+    ways = [("-O0", target), ("-O3", target), (third, "sm_90")]
+    return [[way, f"-arch={architecture}", "--verify-each"] for way, architecture in ways]
 
 
 def _run(case: Case, ptx: str) -> bytes:
@@ -82,6 +96,6 @@ def isolated_fault(case: Case, options: list[str]) -> str | None:
 
 def suspects(case: Case, options: list[str]) -> list[str]:
     """The passes without any one of which the case passes, in their order."""
-    log = compiler.try_compile("", options=["--disable-pass="]).log
-    passes = log.partition("the passes are ")[2].strip().split(", ")
-    return [name for name in passes if not isolated_fault(case, [*options, f"--disable-pass={name}"])]
+    return [
+        name for name in passes() if not isolated_fault(case, [*options, f"--disable-pass={name}"])
+    ]

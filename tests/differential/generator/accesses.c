@@ -184,7 +184,9 @@ static void emit_barrier(void) {
 void exchange_statement(void) {
     if (!cursor.is_converged)
         return;
-    Region region = cursor.data && chance(30) ? DATA : ONE_OF(SHARED_VARIABLE, SHARED_VARIABLE, GLOBAL_VARIABLE);
+    Region region = cursor.data && chance(30)
+                        ? DATA
+                        : ONE_OF(SHARED_VARIABLE, SHARED_VARIABLE, GLOBAL_VARIABLE);
     Node *own = offer(slice_of(region, cursor.thread_index));
     Node *other = emit_immediate(ADD, cursor.thread_index, below(module.thread_count));
     other = slice_of(region, emit_immediate(AND, other, module.thread_count - 1));

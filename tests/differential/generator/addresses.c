@@ -34,7 +34,9 @@ Node *cast_pointer(Node *pointer, Space space) {
 static Node *small_term(const Type *type, unsigned greatest) {
     if (chance(15))
         return secret(type, below(greatest + 1));
-    Node *value = cursor.counter && chance(65) ? cursor.counter : pick(any_scalar(INTEGER));
+    Node *value = cursor.outer_counter && chance(35) ? cursor.outer_counter : cursor.counter;
+    if (!value || chance(35))
+        value = pick(any_scalar(INTEGER));
     return bounded(resize(value, type), greatest + 1);
 }
 
@@ -120,6 +122,12 @@ Node *step_into(Node *base, unsigned room, unsigned unit) {
         greatest = below((chance(60) ? min_u32(greatest, 3) : greatest) + 1);
         return offer(index_pointer(base, element, literal(integer_type(64), greatest), greatest));
     }
+    if (greatest > 2 && chance(25)) {
+        unsigned part = greatest / 2;
+        Node *row = widen_index(small_index(&part));
+        base = index_pointer(base, element, row, part);
+        greatest -= part;
+    }
     Node *index = small_index(&greatest);
     if (index->type->width <= 64 && chance(6))
         return offer(detour(base, element, index, greatest));
@@ -183,8 +191,8 @@ static Node *new_pointer(const Node *like) {
     if (space == LOCAL || (space == GENERIC && chance(50)))
         return cast_pointer(new_slot(like->room, like->aligned_to, like->is_writable), space);
     bool is_shared = space == GENERIC ? chance(50) : space == SHARED;
-    return cast_pointer(slice_of(is_shared ? SHARED_VARIABLE : GLOBAL_VARIABLE, cursor.thread_index),
-                        space);
+    return cast_pointer(
+        slice_of(is_shared ? SHARED_VARIABLE : GLOBAL_VARIABLE, cursor.thread_index), space);
 }
 
 Node *pick_pointer(const Node *like) {
@@ -217,7 +225,8 @@ static void select_pointer(Node *first) {
 
 static void relate_pointers(Node *base) {
     Node *left = step_into(base, 0, 4);
-    Node *right = chance(70) ? step_into(base, 0, 4) : pick_pointer(&(Node){.type = base->type, .room = 1});
+    Node *right =
+        chance(70) ? step_into(base, 0, 4) : pick_pointer(&(Node){.type = base->type, .room = 1});
     if (chance(25))
         offer(emit(DISTANCE, integer_type(64), left, right, NULL));
     else
@@ -247,7 +256,8 @@ void pointer_operation(void) {
     } else if (chance(50)) {
         relate_pointers(pointer);
     } else {
-        Node *home = chance(50) ? offer(new_slot(8, 8, true)) : step_into(pointer_with(8, true), 8, 8);
+        Node *home =
+            chance(50) ? offer(new_slot(8, 8, true)) : step_into(pointer_with(8, true), 8, 8);
         emit_store(pointer, home);
     }
 }

@@ -227,7 +227,8 @@ static Lane compute_float(Operation operation, unsigned detail, const Type *from
     double result = host_value(to->detail, (uint64_t)lane.bits);
     lane.broken |= broken_by(result);
     if (operation == FMUL)
-        lane.broken |= unless(fabs(result) > 1e-200 && fma(a, b, -result) == 0, CONTRACT);
+        lane.broken |= unless(
+            (fabs(result) > 1e-200 || a == 0 || b == 0) && fma(a, b, -result) == 0, CONTRACT);
     return lane;
 }
 

@@ -61,7 +61,8 @@ static Wide random_float(Format format) {
 }
 
 Wide random_bits(const Type *scalar) {
-    Wide bits = scalar->kind == FLOAT ? random_float(scalar->detail) : random_integer(scalar->width);
+    Wide bits =
+        scalar->kind == FLOAT ? random_float(scalar->detail) : random_integer(scalar->width);
     return bits & mask_of(scalar->width);
 }
 

@@ -4,7 +4,7 @@
  * meet barriers and warp operations. */
 #include "generator.h"
 
-enum { DEPTH_LIMIT = 4, CASE_LIMIT = 9, TANGLE_LIMIT = 4 };
+enum { DEPTH_LIMIT = 4, CASE_LIMIT = 14, TANGLE_LIMIT = 4 };
 
 Block *new_block(void) {
     Block *block = ALLOCATE(&module.arena, Block, 1);
@@ -33,7 +33,9 @@ Label *new_label(const Node *counter, unsigned carried) {
         if (chance(style.dynamic_percent / 3 + 5))
             add_parameter_like(label->block, pointer_with(4, false));
         else
-            add_parameter(label->block, chance(50) ? type : chance(15) ? integer_type(1) : any_type());
+            add_parameter(label->block, chance(50)   ? type
+                                        : chance(15) ? integer_type(1)
+                                                     : any_type());
     }
     return label;
 }
@@ -165,7 +167,9 @@ void if_statement(void) {
 
 static void end_with_switch(Node *selector, Label *const *targets, unsigned count, Node *counter) {
     const Type *type = selector->type;
-    unsigned case_count = (unsigned)(mask_of(type->width) < CASE_LIMIT ? 3 : count + below(5));
+    unsigned case_count = (unsigned)(mask_of(type->width) < CASE_LIMIT
+                                         ? 3
+                                         : count + below(chance(25) ? CASE_LIMIT - 4 : 4));
     Wide value = chance(70) ? 0 : -(Wide)below(4);
     Wide gap = type->width < 32 || chance(80) ? 1 : ONE_OF(2, 3, 1000, 1U << 28);
     end_block(selector, 1 + max_u32(case_count, count));

@@ -30,6 +30,8 @@ static void integer_binary(Operation operation) {
     const Type *type = type_of_kind(INTEGER);
     Node *left = chance(8) ? random_literal(type) : pick(type);
     Node *right = right_operand(operation, type);
+    if (right == left)
+        right = right_operand(operation, type);
     offer(emit_binary(operation, left, right));
     if (operation >= UDIV && operation <= SREM && chance(30))
         offer(emit_binary(UDIV + ((operation - UDIV) ^ 1), left, right));
@@ -70,8 +72,29 @@ void rare_integer_operation(void) {
     offer(emit(operation, type, first, second, third));
 }
 
+/* A small whole number, whose products are often exact. */
+static Node *whole_float(const Type *type) {
+    const Type *byte = shaped_like(type, integer_type(8));
+    Node *source = emit_immediate(ASHR, pick(byte), 4);
+    return emit(SITOFP, type, source, NULL, NULL);
+}
+
+static Node *sum_of_product(const Type *type) {
+    Node *factor = whole_float(type);
+    Node *product = emit_binary(FMUL, factor, chance(50) ? whole_float(type) : pick(type));
+    if (chance(20))
+        product = emit(FNEG, type, offer(product), NULL, NULL);
+    Node *other = pick_or_literal(type);
+    bool is_first = chance(50);
+    return emit_binary(ONE_OF(FADD, FSUB), is_first ? product : other, is_first ? other : product);
+}
+
 void float_operation(void) {
     const Type *type = type_of_kind(FLOAT);
+    if (chance(15)) {
+        offer(sum_of_product(type));
+        return;
+    }
     Operation operation = chance(55) ? FADD + below(3) : FADD + below(RINT - FADD + 1);
     Node *first = chance(10) ? random_literal(type) : pick(type);
     Node *second = operation < FNEG ? pick_or_literal(type) : NULL;
@@ -261,6 +284,21 @@ void idiom(void) {
                                               checked_shift, checked_sum};
     Node *value = pick(type_of_kind(INTEGER));
     offer(idioms[below(COUNT_OF(idioms))](value));
+}
+
+/* A sum in inline assembly, whose result is tied to an operand or is written early. */
+void assembly_statement(void) {
+    static const char *const texts[] = {
+        "\"add.s32 $0, $0, $2;\", \"=r,0,r\"",
+        "sideeffect \"add.s32 $0, $0, $1;\", \"=r,r,0\"",
+        "\"mov.b32 $0, $1; add.s32 $0, $0, $2;\", \"=&r,r,r\"",
+        "\"not.b32 $0, $0; sub.s32 $0, $0, $2; not.b32 $0, $0;\", \"=&r,0,r\"",
+    };
+    Node *left = pick(integer_type(32));
+    Node *sum = offer(emit_binary(ADD, left, pick_or_literal(left->type)));
+    sum->promises = 0;
+    sum->text = texts[below(COUNT_OF(texts))];
+    sum->is_uniform = false;
 }
 
 void warp_operation(void) {

@@ -96,6 +96,8 @@ static void generate_body(unsigned size) {
     cursor.statements_left = (int)size;
     if (cursor.function->is_recursive)
         call_itself();
+    if (chance(50))
+        call_statement();
     while (cursor.statements_left > 0)
         generate_statements(1);
     jump(end, NULL);
@@ -154,8 +156,8 @@ static Node *add_byval_parameter(void) {
 static void choose_signature(Function *function) {
     const Type *members[] = {any_type(), style.palette[0]};
     if (chance(85))
-        function->result = members[0]->kind == STRUCT || chance(40) ? struct_type(members, 2, false)
-                                                                    : members[0];
+        function->result =
+            members[0]->kind == STRUCT || chance(40) ? struct_type(members, 2, false) : members[0];
     function->result_attribute = extension_of(function->result);
     function->is_recursive = chance(8);
     function->is_convergent = !function->is_recursive && chance(30);
@@ -216,6 +218,8 @@ static Node *add_buffer_parameter(Region region, unsigned offset) {
     argument->cells->bits = pointer_bits(region, offset);
     module.arguments[cursor.block->parameter_count - 1] = argument;
     parameter->aligned_to = 1U << trailing_zeros(offset | 16);
+    if (chance(30))
+        parameter->text = arena_format(&module.arena, "align %u ", parameter->aligned_to);
     return parameter;
 }
 
@@ -264,7 +268,7 @@ static void generate_kernel(void) {
     cursor.function->linkage = "ptx_kernel ";
     cursor.function->is_convergent = module.thread_count > 1 || chance(30);
     add_kernel_parameters();
-    generate_body(ONE_OF(4, 8, 16, 16, 24, 40));
+    generate_body(ONE_OF(4, 8, 16, 16, 24, 24, 40, 70));
     store_results();
 }
 
@@ -280,15 +284,33 @@ static void choose_style(void) {
         Statement *statement;
         unsigned weight;
     } kinds[] = {
-        {integer_operation, 8},    {rare_integer_operation, 2}, {float_operation, 4},
-        {conversion, 4},           {selection, 3},              {vector_operation, 4},
-        {aggregate_operation, 4},  {idiom, 2},                  {warp_operation, 2},
-        {pointer_operation, 3},    {slot_statement, 3},         {load_statement, 6},
-        {store_statement, 6},      {update_statement, 2},       {neighbours_statement, 2},
-        {block_statement, 2},      {atomic_statement, 1},       {exchange_statement, 1},
-        {call_statement, 5},       {if_statement, 5},           {switch_statement, 1},
-        {leave_statement, 2},      {unreachable_statement, 1},  {null_statement, 1},
-        {tangle_statement, 1},     {loop_statement, 6},
+        {integer_operation, 8},
+        {rare_integer_operation, 2},
+        {float_operation, 4},
+        {conversion, 4},
+        {selection, 3},
+        {vector_operation, 4},
+        {aggregate_operation, 4},
+        {idiom, 2},
+        {warp_operation, 2},
+        {pointer_operation, 3},
+        {slot_statement, 3},
+        {load_statement, 6},
+        {store_statement, 6},
+        {update_statement, 2},
+        {neighbours_statement, 2},
+        {block_statement, 2},
+        {atomic_statement, 1},
+        {exchange_statement, 1},
+        {assembly_statement, 2},
+        {call_statement, 5},
+        {if_statement, 5},
+        {switch_statement, 1},
+        {leave_statement, 2},
+        {unreachable_statement, 1},
+        {null_statement, 1},
+        {tangle_statement, 1},
+        {loop_statement, 6},
     };
     style = (Style){0};
     choose_palette();
@@ -326,6 +348,7 @@ static void add_region(Region region, unsigned size, const char *name, Space spa
 
 void generate_module(uint64_t seed) {
     seed_choices(seed);
+    module.has_short_pointers = chance(25);
     choose_style();
     unsigned threads = module.thread_count = ONE_OF(1, 1, 1, 1, 1, 2, 2, 4, 4, 4, 8, 8, 32, 64);
     add_region(INPUT, SLICE, NULL, GLOBAL);
@@ -338,7 +361,7 @@ void generate_module(uint64_t seed) {
     bool has_calls = false;
     for (uint32_t i = 0; i < style.statements.count; i++)
         has_calls |= style.statements.items[i] == call_statement;
-    for (unsigned count = has_calls ? ONE_OF(0, 1, 1, 2, 3) : 0; count; count--)
+    for (unsigned count = has_calls ? ONE_OF(0, 1, 1, 2, 3, 4) : 0; count; count--)
         generate_function();
     generate_kernel();
 }

@@ -37,13 +37,13 @@ typedef void Statement(void);
 typedef struct Style {
     const Type *palette[PALETTE_SIZE]; /* has an integer and a float */
     ARRAY(Statement *) statements;     /* each as often as it is likely */
-    unsigned plain_count; /* those that hold no others come first */
+    unsigned plain_count;              /* those that hold no others come first */
     unsigned promise_percent;
     unsigned dynamic_percent; /* of addresses */
     unsigned literal_percent; /* of operands */
     unsigned volatile_percent;
-    unsigned secret_bytes;    /* taken so far */
-    unsigned regions_sliced;  /* as a set */
+    unsigned secret_bytes;   /* taken so far */
+    unsigned regions_sliced; /* as a set */
 } Style;
 
 /* Where the generator is. */
@@ -53,10 +53,11 @@ typedef struct Cursor {
     const Scope *scope;
     Node *sum;
     Node *counter; /* of the innermost loop that has an integer for one */
+    Node *outer_counter;
     Node *thread_index;
-    Node *data;    /* the kernel's first pointer into DATA */
-    Node *totals;  /* and where its threads may all add to */
-    Label *exits;  /* where a statement may leave for, innermost first */
+    Node *data;   /* the kernel's first pointer into DATA */
+    Node *totals; /* and where its threads may all add to */
+    Label *exits; /* where a statement may leave for, innermost first */
     bool is_converged;
     unsigned depth;
     unsigned weight; /* how often a thread may pass here in one call */
@@ -73,7 +74,8 @@ extern Cursor cursor;
 void seed_choices(uint64_t seed);
 unsigned below(unsigned limit);
 bool chance(unsigned percent);
-#define ONE_OF(...) ((const unsigned[]){__VA_ARGS__}[below(COUNT_OF(((const unsigned[]){__VA_ARGS__})))])
+#define ONE_OF(...)                                                                                \
+    ((const unsigned[]){__VA_ARGS__}[below(COUNT_OF(((const unsigned[]){__VA_ARGS__})))])
 
 /* Often at an edge. */
 Wide random_bits(const Type *scalar);
@@ -131,7 +133,7 @@ static inline bool is_uniform(const Node *node) {
 Node *assemble(const Type *type); /* a vector or an aggregate, from its members */
 Node *new_condition(void);
 Statement integer_operation, rare_integer_operation, float_operation, conversion, selection,
-    vector_operation, aggregate_operation, idiom, warp_operation;
+    vector_operation, aggregate_operation, idiom, assembly_statement, warp_operation;
 
 /* addresses.c -------------------------------------------------------------------------------- */
 

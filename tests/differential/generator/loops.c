@@ -28,7 +28,8 @@ static Node *maybe_secret(const Type *type, Wide bits, unsigned percent) {
 }
 
 /* Whether a loop of these numbers takes about its trips. */
-static bool ends_in_time(const Counting *counting, unsigned width, Wide value, Wide step, Wide bound) {
+static bool ends_in_time(const Counting *counting, unsigned width, Wide value, Wide step,
+                         Wide bound) {
     Wide mask = mask_of(width);
     unsigned trips = counting->test != TEST_AT_TOP;
     if (counting->test == TEST_NEXT_AT_BOTTOM)
@@ -90,7 +91,8 @@ static void count_by_pointer(Counting *counting) {
     counting->start = pointer_with(2 * counting->element->size, chance(50));
     counting->trips = min_u32(counting->trips, counting->start->room / counting->element->size);
     counting->step = literal(word, 1);
-    Node *count = maybe_secret(word, counting->trips - (counting->test == TEST_CURRENT_AT_BOTTOM), 50);
+    Node *count =
+        maybe_secret(word, counting->trips - (counting->test == TEST_CURRENT_AT_BOTTOM), 50);
     counting->bound = index_pointer(counting->start, counting->element, count, 0);
     counting->predicate = ONE_OF(NE, ULT);
 }
@@ -129,13 +131,15 @@ static void test_counter(const Counting *counting, Node *tested, Label *onward, 
 static void generate_body(const Counting *counting, Node *counter, Label *exit) {
     Label *latch = new_label(NULL, 0);
     Label *outer_exits = cursor.exits;
-    Node *outer_counter = cursor.counter;
+    Node *counters[] = {cursor.counter, cursor.outer_counter};
     exit->outer = outer_exits;
     latch->outer = exit;
     cursor.exits = latch;
     cursor.weight *= counting->trips;
-    if (!counting->element)
+    if (!counting->element) {
+        cursor.outer_counter = cursor.counter;
         cursor.counter = counter;
+    }
     if (counting->element || chance(50)) {
         const Type *type = counting->element ? counting->element : integer_type(32);
         Node *base = counting->element ? counter : pointer_with(USUAL_ROOM, false);
@@ -147,7 +151,8 @@ static void generate_body(const Counting *counting, Node *counter, Label *exit) 
     jump(latch, NULL);
     cursor.weight /= counting->trips;
     cursor.exits = outer_exits;
-    cursor.counter = outer_counter;
+    cursor.counter = counters[0];
+    cursor.outer_counter = counters[1];
     enter(latch);
 }
 

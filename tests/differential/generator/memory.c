@@ -339,9 +339,10 @@ static bool relate_pointers(const Node *node, const Cell *left, const Cell *righ
     if (!is_in_bounds(left) || !is_in_bounds(right))
         return false;
     if (first == second) {
-        *result = (Cell){.bits = node->operation == DISTANCE
-                                     ? offset_of(left) - offset_of(right)
-                                     : compare(node->detail, 64, offset_of(left), offset_of(right))};
+        *result =
+            (Cell){.bits = node->operation == DISTANCE
+                               ? offset_of(left) - offset_of(right)
+                               : compare(node->detail, 64, offset_of(left), offset_of(right))};
         return true;
     }
     *result = (Cell){.bits = node->detail == NE};
@@ -361,7 +362,8 @@ bool receive_pointer(Node *parameter, Cell *pointer, Holdings *held) {
         copy_bytes(&copy, pointer, size);
         *pointer = copy;
     } else if (parameter->promises & NOALIAS) {
-        View own = {object, view, parameter, ALLOCATE(memory.arena, uint8_t, object->size),
+        View own = {object,           view,
+                    parameter,        ALLOCATE(memory.arena, uint8_t, object->size),
                     object->watchers, NULL};
         *pointer = add_view(own, offset_of(pointer), held);
         object->watchers = *held;

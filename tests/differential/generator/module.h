@@ -154,7 +154,7 @@ typedef struct Node {
     unsigned operand_count;
     unsigned detail;     /* a predicate, an operation, a member, a Shuffle or an alloca's size */
     const Type *pointee; /* of an INDEX or a byval parameter */
-    const char *text;    /* a literal's spelling if it is no number, or a parameter's attribute */
+    const char *text;    /* how a literal is spelled, a parameter's attribute, or inline assembly */
     Cell *cells;         /* a literal's */
     unsigned id;
     unsigned first_cell; /* in its function's frame */
@@ -172,10 +172,10 @@ typedef struct Node {
 
     /* What the generator expects of it. */
     bool is_used;
-    bool is_uniform;       /* the same in all threads; this one is certain */
-    bool is_writable;      /* for a pointer */
-    unsigned room;         /* how many bytes lie from there on */
-    unsigned aligned_to;   /* zero if nothing is known */
+    bool is_uniform;               /* the same in all threads; this one is certain */
+    bool is_writable;              /* for a pointer */
+    unsigned room;                 /* how many bytes lie from there on */
+    unsigned aligned_to;           /* zero if nothing is known */
     const struct Node *last_value; /* that was loaded or stored there */
 } Node;
 
@@ -211,7 +211,7 @@ typedef struct Function {
     const char *result_attribute;
     const char *linkage;
     const char *inlining;
-    ARRAY(Block *) blocks; /* the first has the function's parameters */
+    ARRAY(Block *) blocks;       /* the first has the function's parameters */
     const struct Function *twin; /* another with the same parameters and result */
     unsigned cell_count;
     unsigned cost; /* roughly, the instructions that a call runs */
@@ -249,6 +249,7 @@ typedef struct Module {
     ARRAY(Function *) functions; /* the last is the kernel */
     unsigned block_count;
     unsigned thread_count;
+    bool has_short_pointers; /* of 32 bits, into shared memory */
     Contents regions[REGION_COUNT];
     Node *arguments[OPERAND_LIMIT]; /* literals, for the kernel */
 } Module;

@@ -43,12 +43,18 @@ static void print_literal(const Type *type, const Cell *cells) {
         print_scalar(type, cells->bits);
         return;
     }
-    text_put(out, type->kind == VECTOR ? "<" : type->kind == ARRAY ? "[" : type->detail ? "<{" : "{");
+    text_put(out, type->kind == VECTOR  ? "<"
+                  : type->kind == ARRAY ? "["
+                  : type->detail        ? "<{"
+                                        : "{");
     for (unsigned i = 0; i < type->count; i++) {
         PRINT("%s%s ", i ? ", " : "", member_type(type, i)->name);
         print_literal(member_type(type, i), cells + first_leaf_of(type, i));
     }
-    text_put(out, type->kind == VECTOR ? ">" : type->kind == ARRAY ? "]" : type->detail ? "}>" : "}");
+    text_put(out, type->kind == VECTOR  ? ">"
+                  : type->kind == ARRAY ? "]"
+                  : type->detail        ? "}>"
+                                        : "}");
 }
 
 static void print_value(const Node *node) {
@@ -77,8 +83,9 @@ static void print_operands(const Node *node) {
 }
 
 static void print_flags(const Node *node) {
-    static const char *const flags[] = {"inbounds ", "nuw ",  "nsw ",  "exact ", "disjoint ", "nneg ",
-                                        "samesign ", "nnan ", "ninf ", "nsz ",   "contract "};
+    static const char *const flags[] = {"inbounds ", "nuw ",  "nsw ",      "exact ",
+                                        "disjoint ", "nneg ", "samesign ", "nnan ",
+                                        "ninf ",     "nsz ",  "contract "};
     for (unsigned i = 0; i < COUNT_OF(flags); i++)
         if (node->promises >> i & 1)
             text_put(out, flags[i]);
@@ -97,8 +104,8 @@ static const char *mangled(const Type *type) {
 
 /* Opens a call, and declares the callee. */
 static void open_intrinsic(const Node *node, const char *name, const char *parameters) {
-    const char *line =
-        arena_format(&module.arena, "declare %s @llvm.%s(%s)\n", node->type->name, name, parameters);
+    const char *line = arena_format(&module.arena, "declare %s @llvm.%s(%s)\n", node->type->name,
+                                    name, parameters);
     uint32_t known = 0;
     while (known < declarations.count && strcmp(declarations.items[known], line) != 0)
         known++;
@@ -302,10 +309,15 @@ static void print_instruction(const Node *node) {
         print_value(node);
         text_put(out, " = ");
     }
-    if (syntax == INTRINSIC || saturates)
+    if (node->text) {
+        PRINT("call i32 asm %s(", node->text);
+        print_operands(node);
+        text_char(out, ')');
+    } else if (syntax == INTRINSIC || saturates) {
         print_intrinsic(node);
-    else
+    } else {
         (syntax == OWN ? print_own_syntax : print_plain_syntax)(node);
+    }
     text_char(out, '\n');
 }
 
@@ -391,7 +403,9 @@ static void print_variable(Region region) {
     PRINT("%s = %saddrspace(%u) %s [%u x i8] %s", contents->address->text,
           region == SECRETS ? "" : "internal ", contents->address->type->detail,
           region == TABLE ? "constant" : "global", contents->size,
-          used ? "c\"" : contents->bytes ? "zeroinitializer" : "undef");
+          used              ? "c\""
+          : contents->bytes ? "zeroinitializer"
+                            : "undef");
     for (unsigned i = 0; i < contents->size && used; i++) {
         text_char(out, '\\');
         text_hex(out, contents->bytes[i], 2);
@@ -402,8 +416,9 @@ static void print_variable(Region region) {
 void print_module(Text *text) {
     out = text;
     memset(&declarations, 0, sizeof declarations);
-    text_put(out, "target datalayout = \"e-i64:64-i128:128-v16:16-v32:32-n16:32:64\"\n"
-                  "target triple = \"nvptx64-nvidia-cuda\"\n\n");
+    PRINT("target datalayout = \"e%s-i64:64-i128:128-v16:16-v32:32-n16:32:64\"\n"
+          "target triple = \"nvptx64-nvidia-cuda\"\n\n",
+          module.has_short_pointers ? "-p3:32:32" : "");
     for (Region region = GLOBAL_VARIABLE; region <= SECRETS; region++)
         print_variable(region);
     for (uint32_t i = 0; i < module.functions.count; i++)

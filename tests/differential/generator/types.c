@@ -21,6 +21,7 @@ static void describe_scalar(Type *type) {
         type->width = float_widths[type->detail];
     } else if (type->detail != GENERIC) {
         type->name = arena_format(&module.arena, "ptr addrspace(%u)", type->detail);
+        type->width = type->detail == SHARED && module.has_short_pointers ? 32 : 64;
     }
     type->size = (type->width + 7) / 8;
     type->alignment = power_of_two_from(type->size);

@@ -228,7 +228,8 @@ void add_to_sum(Node *value) {
     } else {
         for (unsigned i = 0; i < type->count; i++) {
             Node *lane = type->kind == VECTOR ? literal(integer_type(32), i) : NULL;
-            Node *member = emit(lane ? EXTRACT_LANE : EXTRACT, member_type(type, i), value, lane, NULL);
+            Node *member =
+                emit(lane ? EXTRACT_LANE : EXTRACT, member_type(type, i), value, lane, NULL);
             member->detail = i;
             add_to_sum(member);
         }

@@ -71,14 +71,14 @@ def isolated(function: Callable[[], Result]) -> Result | signal.Signals:
     child = os.fork()
     if not child:
         try:
-            with open(writer, "wb") as pipe:
+            with os.fdopen(writer, "wb") as pipe:
                 pickle.dump(function(), pipe)
             os._exit(0)
         finally:
             traceback.print_exc()
             os.abort()
     os.close(writer)
-    with open(reader, "rb") as pipe:
+    with os.fdopen(reader, "rb") as pipe:
         data = pipe.read()
     status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
     if status:

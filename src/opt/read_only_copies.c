@@ -54,8 +54,8 @@ static bool fills_slot_from_read_only(const Work *work, const Instruction *copy)
            source_alignment >= alignment_log2_of(slot.alignment);
 }
 
-/* Counts the writes to each slot. Naming the slot's own space counts too, since a read that does
- * so cannot be pointed elsewhere. */
+/* Counts the writes to each slot. A read that is volatile or names the slot's own space counts too,
+ * since it cannot be pointed elsewhere. */
 static uint32_t *count_writes(const Work *work, const Origins *origins) {
     const Body *body = work->body;
     uint32_t *counts = ALLOCATE(work->scratch, uint32_t, origins->objects.count);
@@ -69,6 +69,8 @@ static uint32_t *count_writes(const Work *work, const Origins *origins) {
         else if (is_memory_operation(instruction) && instruction->opcode != OP_FENCE &&
                  instruction_effects(work->program, body, instruction) != EFFECT_READS)
             counts[origins->of[operands_of(body, instruction).items[0]].object]++;
+        if (is_block_operation(instruction) && instruction->access.is_volatile)
+            counts[origins->of[instruction->operands[1]].object]++;
     }
     return counts;
 }

@@ -69,13 +69,14 @@ def test_address_within_an_argument_is_compared(options):
     assert results(body, words, parameters=parameters, options=options) == expected
 
 
-def test_argument_is_the_source_of_a_memmove():
-    body = """
+@pytest.mark.parametrize(("copy", "is_volatile"), [("memmove", "false"), ("memcpy", "true")])
+def test_argument_is_the_source_of_a_copy(copy, is_volatile):
+    body = f"""
             %copy = alloca i64
             store i64 0, ptr %copy
-            call void @llvm.memmove.p0.p0.i32(ptr %copy, ptr %word, i32 %thread, i1 false)
+            call void @llvm.{copy}.p0.p0.i32(ptr %copy, ptr %word, i32 %thread, i1 {is_volatile})
             %result = load i64, ptr %copy"""
-    top = "declare void @llvm.memmove.p0.p0.i32(ptr, ptr, i32, i1)"
+    top = f"declare void @llvm.{copy}.p0.p0.i32(ptr, ptr, i32, i1)"
     parameters = ", ptr byval(i64) %word"
     values = results(body, b"\xff" * 8, parameters=parameters, top=top, options=["-arch=sm_60"])
     assert values == [256**thread - 1 for thread in range(THREADS)]

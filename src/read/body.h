@@ -106,32 +106,32 @@ enum {
 
 /* LLVM's own numbers. For floats, the bits mean equal (1), greater (2), less (4), unordered (8). */
 typedef enum LlvmPredicate {
-    LLVM_FCMP_FALSE,
-    LLVM_FCMP_OEQ,
-    LLVM_FCMP_OGT,
-    LLVM_FCMP_OGE,
-    LLVM_FCMP_OLT,
-    LLVM_FCMP_OLE,
-    LLVM_FCMP_ONE,
-    LLVM_FCMP_ORD,
-    LLVM_FCMP_UNO,
-    LLVM_FCMP_UEQ,
-    LLVM_FCMP_UGT,
-    LLVM_FCMP_UGE,
-    LLVM_FCMP_ULT,
-    LLVM_FCMP_ULE,
-    LLVM_FCMP_UNE,
-    LLVM_FCMP_TRUE,
+    LLVM_FCMP_FALSE = 0,
+    LLVM_FCMP_OEQ = 1,
+    LLVM_FCMP_OGT = 2,
+    LLVM_FCMP_OGE = 3,
+    LLVM_FCMP_OLT = 4,
+    LLVM_FCMP_OLE = 5,
+    LLVM_FCMP_ONE = 6,
+    LLVM_FCMP_ORD = 7,
+    LLVM_FCMP_UNO = 8,
+    LLVM_FCMP_UEQ = 9,
+    LLVM_FCMP_UGT = 10,
+    LLVM_FCMP_UGE = 11,
+    LLVM_FCMP_ULT = 12,
+    LLVM_FCMP_ULE = 13,
+    LLVM_FCMP_UNE = 14,
+    LLVM_FCMP_TRUE = 15,
     LLVM_ICMP_EQ = 32,
-    LLVM_ICMP_NE,
-    LLVM_ICMP_UGT,
-    LLVM_ICMP_UGE,
-    LLVM_ICMP_ULT,
-    LLVM_ICMP_ULE,
-    LLVM_ICMP_SGT,
-    LLVM_ICMP_SGE,
-    LLVM_ICMP_SLT,
-    LLVM_ICMP_SLE,
+    LLVM_ICMP_NE = 33,
+    LLVM_ICMP_UGT = 34,
+    LLVM_ICMP_UGE = 35,
+    LLVM_ICMP_ULT = 36,
+    LLVM_ICMP_ULE = 37,
+    LLVM_ICMP_SGT = 38,
+    LLVM_ICMP_SGE = 39,
+    LLVM_ICMP_SLT = 40,
+    LLVM_ICMP_SLE = 41,
 } LlvmPredicate;
 
 /* This and the next are numbered as in bitcode. */
@@ -254,7 +254,7 @@ typedef struct LlvmAttachment {
 typedef struct LlvmBlock {
     uint32_t first; /* its instructions are first <= index < end; the last is the terminator */
     uint32_t end;
-    uint32_t *successors; /* indices of blocks, which may repeat */
+    const uint32_t *successors; /* indices of blocks, which may repeat */
     uint32_t successor_count;
     uint32_t predecessor_count; /* the edges into it from reachable blocks, repeats counted */
     uint32_t order;             /* its place in the body's `order`, or LLVM_UNREACHED */

@@ -40,7 +40,7 @@ static inline uint32_t append_checked(BodyBuilder *builder, LlvmInstruction *ins
     return append(builder, instruction);
 }
 
-static void end_block(BodyBuilder *builder, uint32_t *successors, uint32_t successor_count) {
+static void end_block(BodyBuilder *builder, const uint32_t *successors, uint32_t successor_count) {
     LlvmBody *body = builder->body;
     ARRAY_PUSH(builder->scratch, &body->blocks,
                (LlvmBlock){.first = builder->block_first,

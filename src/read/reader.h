@@ -165,7 +165,7 @@ static inline LlvmType reader_resolve_type(Reader *reader, TypeReference referen
 }
 
 /* Faults if the module's own layout and the compilation's disagree on a scalar or vector type. */
-void reader_check_layout(Reader *reader, LlvmType type, Position position);
+void reader_check_layout(Reader *reader, LlvmType id, Position position);
 
 /* Faults if the type holds one that GPUs lack. */
 void reader_refuse_foreign(Reader *reader, LlvmType type, Position position);
@@ -197,7 +197,7 @@ LlvmMetadata reader_add_node(Reader *reader, LlvmNode node);
 LlvmMetadata reader_defer_node(Reader *reader, uint64_t where);
 
 /* The global under any casts of a constant; or null. */
-LlvmGlobal *llvm_strip_casts(const LlvmContext *context, LlvmValue constant);
+LlvmGlobal *llvm_strip_casts(const LlvmContext *context, LlvmValue value);
 
 /* Folds the module's !nvvm.annotations into the globals that they are about. */
 void reader_apply_annotations(Reader *reader);

@@ -25,7 +25,7 @@ static void check(llptx_status status, llptx_result *result, const llptx_module 
     llptx_result_free(result);
 }
 
-/* NOLINTNEXTLINE(readability-identifier-naming): libFuzzer calls it by this name. */
+/* NOLINTNEXTLINE(readability-identifier-naming,misc-use-internal-linkage): libFuzzer calls it. */
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const char *options[] = {"-arch=sm_90", "--verify-each", "-O0", "-g"};
     llptx_module modules[] = {{"input", data, size, 0}, {"caller", CALLER, sizeof CALLER - 1, 0}};

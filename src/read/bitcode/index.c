@@ -47,10 +47,11 @@ static void index_comdat(Decoder *decoder, const Record *record) {
 /* An alloca states its address space only if that is not the one after the layout's 'A'. */
 static uint32_t alloca_space_of(String layout) {
     const char *letter = memchr(layout.data, 'A', layout.length);
-    const char *end = layout.data + layout.length;
+    if (!letter)
+        return 0;
     uint32_t space = 0;
-    while (letter && ++letter < end && *letter != '-')
-        space = space * 10 + (uint32_t)(*letter - '0');
+    for (const char *at = letter + 1; at < layout.data + layout.length && *at != '-'; at++)
+        space = space * 10 + (uint32_t)(*at - '0');
     return space;
 }
 

@@ -160,7 +160,8 @@ static void divide_decimal(Decimal *number, uint32_t divisor) {
         remainder %= divisor;
     }
     number->is_inexact |= remainder != 0;
-    number->count -= number->limbs[number->count - 1] == 0;
+    if (number->count > 0 && number->limbs[number->count - 1] == 0)
+        number->count--;
 }
 
 static uint32_t power_of_five(int64_t exponent) {

@@ -181,9 +181,19 @@ static Value immediate_input(Assembler *assembler, const Constraint *constraint)
     return value.parts[0];
 }
 
+/* Of a struct, LLVM passes the first member. Triton counts on that for its barriers. */
+static Operand first_member(Importer *importer, Operand value) {
+    const LlvmTypeInfo *type = type_info(importer, value.type);
+    for (; type->kind == LLVM_TYPE_STRUCT && type->count; type = type_info(importer, value.type)) {
+        value.type = type->members[0];
+        value.count = shape_of(importer, value.type)->parts.count;
+    }
+    return value;
+}
+
 static void add_input(Assembler *assembler, Constraint *constraint) {
     Importer *importer = assembler->importer;
-    Operand value = constraint->value;
+    Operand value = first_member(importer, constraint->value);
     constraint->number = assembler->result_types.count + assembler->inputs.count;
     if (constraint->form == FORM_IMMEDIATE) {
         Value immediate = immediate_input(assembler, constraint);

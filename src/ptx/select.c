@@ -407,7 +407,8 @@ static bool can_coalesce(const Selection *selection, const Edge *edge, Value arg
     const Body *body = &selection->body;
     const Instruction *instruction = instruction_at(body, argument);
     const ValueInfo *info = &selection->values[argument];
-    if (instruction->opcode <= OP_PARAMETER || instruction->opcode == FORM_LOADED)
+    if (instruction->opcode <= OP_PARAMETER || instruction->opcode == FORM_LOADED ||
+        selection->values[parameter].shares)
         return false;
     /* Before a forward edge the parameter is dead, so the argument need only die there. */
     if (edge->target > edge->source)
@@ -438,49 +439,63 @@ static Value loop_variable_of(const Selection *selection, Value value) {
     return is_variable ? owner : 0;
 }
 
-/* Notes for each parameter of the target the loop's variable that it could continue: the one that
- * all its edges pass, but for those that start before the loop. Edges come last first. */
-static void note_continuations(Selection *selection, const Edge *edge, bool is_last) {
-    ValueList arguments = edge_arguments(&selection->body, edge);
-    ValueInfo *parameter = &selection->values[block_at(&selection->body, edge->target)->first];
-    for (uint32_t i = 0; i < arguments.count; i++, parameter++) {
-        Value variable = loop_variable_of(selection, arguments.items[i]);
-        if (is_last)
-            parameter->continues = variable;
-        else if (variable != parameter->continues &&
-                 edge->source >= selection->values[parameter->continues].block)
-            parameter->continues = 0;
-    }
+/* One of the edges into a block, in a list of them. */
+typedef struct Incoming {
+    const Edge *edge;
+    const struct Incoming *next;
+} Incoming;
+
+/* Whether a loop's variable is dead from a position on. Positions say nothing of that in a loop
+ * that does not define the variable anew. */
+static bool is_dead_at(const Selection *selection, Value variable, BlockId block,
+                       uint32_t position) {
+    const Body *body = &selection->body;
+    const ValueInfo *info = &selection->values[variable];
+    LoopId loop = block_at(body, block)->loop;
+    return info->last_use < position && (!loop || loop_contains(loop_at(body, loop), info->block));
 }
 
-/* Where a loop's exit meets a way around the loop, its variables stay in their registers. A move
- * there would read the result of a wgmma that is still running. */
-static void coalesce_after_loops(Selection *selection, Arena *scratch) {
+/* The loop's variable that some edge passes to a parameter, if it is dead from there on, and is
+ * also dead or unborn on each edge that passes anything else. Otherwise zero. */
+static Value continued_variable(const Selection *selection, const Incoming *edges, uint32_t index) {
     const Body *body = &selection->body;
-    bool *is_seen = ALLOCATE(scratch, bool, body->blocks.count);
-    IdArray joins = {0};
-    for (BlockId id = body->blocks.count; id-- > 0;) {
-        for (uint32_t i = 0; i < block_at(body, id)->edge_count; i++) {
+    Value variable = 0;
+    for (const Incoming *in = edges; in && !variable; in = in->next)
+        variable = loop_variable_of(selection, edge_arguments(body, in->edge).items[index]);
+    BlockId join = edges->edge->target;
+    Value first = block_at(body, join)->first;
+    if (!variable || !is_dead_at(selection, variable, join, 2 * first) ||
+        !is_as_wide(body, first + index, variable))
+        return 0;
+    for (const Incoming *in = edges; in; in = in->next) {
+        BlockId source = in->edge->source;
+        if (register_owner(selection, edge_arguments(body, in->edge).items[index]) != variable &&
+            source >= selection->values[variable].block &&
+            !is_dead_at(selection, variable, source, terminator_position(body, source)))
+            return 0;
+    }
+    return variable;
+}
+
+/* Keeps a loop's variables in their registers where paths join, in the loop or after it. A move
+ * there could read the result of a wgmma that is still running. */
+static void coalesce_joins(Selection *selection, Arena *scratch) {
+    const Body *body = &selection->body;
+    const Incoming **lists = ALLOCATE(scratch, const Incoming *, body->blocks.count);
+    for (BlockId id = 0; id < body->blocks.count; id++) {
+        const Block *block = block_at(body, id);
+        for (uint32_t i = 0; lists[id] && i < block->parameter_count; i++) {
+            Value variable = continued_variable(selection, lists[id], i);
+            if (variable && selection->uses[block->first + i])
+                take_over(selection, block->first + i, variable);
+        }
+        for (uint32_t i = 0; i < block->edge_count; i++) {
             const Edge *edge = successor_edge(body, id, i);
             if (!block_at(body, edge->target)->parameter_count ||
                 is_loop_header(body, edge->target))
                 continue;
-            note_continuations(selection, edge, !is_seen[edge->target]);
-            if (!is_seen[edge->target])
-                ARRAY_PUSH(scratch, &joins, edge->target);
-            is_seen[edge->target] = true;
-        }
-    }
-    for (uint32_t i = 0; i < joins.count; i++) {
-        const Block *join = block_at(body, joins.items[i]);
-        for (Value value = join->first; value < join->first + join->parameter_count; value++) {
-            Value variable = selection->values[value].continues;
-            ValueInfo *info = &selection->values[variable];
-            if (!variable || !selection->uses[value] || info->continues ||
-                info->last_use >= 2 * join->first || !is_as_wide(body, value, variable))
-                continue;
-            info->continues = value;
-            take_over(selection, value, variable);
+            Incoming in = {edge, lists[edge->target]};
+            lists[edge->target] = arena_copy(scratch, &in, sizeof in);
         }
     }
 }
@@ -491,7 +506,7 @@ static void coalesce(Selection *selection, Arena *scratch) {
     for (LoopId loop = body->loops.count; loop-- > 1;)
         coalesce_along(selection, loop_back_edge(body, loop_at(body, loop)));
     if (body->loops.count > 1)
-        coalesce_after_loops(selection, scratch);
+        coalesce_joins(selection, scratch);
     for (BlockId id = 0; id < body->blocks.count; id++) {
         for (uint32_t i = 0; i < block_at(body, id)->edge_count; i++) {
             const Edge *edge = successor_edge(body, id, i);

@@ -30,9 +30,6 @@ enum {
 
 typedef struct ValueInfo {
     Value shares; /* the value whose register it uses; zero for its own */
-    /* For a parameter after a loop, the loop's variable whose register it could use; and for such a
-     * variable, the parameter that does. */
-    Value continues;
     BlockId block;
     /* Twice the last instruction that reads its register, plus one if that is a terminator's read
      * which comes after its loop's back edge; zero for none. */

@@ -53,6 +53,7 @@ def test_several_results_with_ties():
         ("mov.s32 $0, ${1:n};", "n", "i32 5", -5),
         ("mov.s32 $0, $1;", "rn", "i32 6", 6),
         ("mov.s32 $0, ${1:r};", "ri", "i32 %zero", 0),
+        ("mov.s32 $0, $1;", "r", "{i32, i64} {i32 4, i64 5}", 4),
         ("mov.s32 $0, $(7$|8$);", "r", "i32 0", 7),
         ("bra $$end${:uid}; trap; $$end${:uid}: mov.s32 $0, 9; ${:comment} $1", "r", "i32 0", 9),
         ("ld.global.s32 $0, [$1];", "i", "ptr addrspace(1) @eleven", 11),
@@ -122,17 +123,24 @@ def test_a_tie_spares_an_input_that_is_still_needed():
 
 def test_a_chain_of_ties_stays_in_one_register():
     """ptxas serializes wgmma instructions that have moves between them."""
-    chain = add_in_place("%b", "%a", "%n") + add_in_place("%c", "%b", "%n")
+    chain = add_in_place("%b", "%a", "%n") + add_in_place("%sum", "%b", "%n")
+    chain += f"""
+    %is_full = icmp ugt i32 %sum, 50
+    br i1 %is_full, label %flush, label %latch
+    flush: {add_in_place("%flushed", "%sum", "%n")}
+    br label %latch
+    latch:
+    %c = phi i32 [0, %flush], [%sum, %loop]"""
     ptx = compiler.compile_ptx(f"""define i32 @f(i32 %n) {{
     entry:
     %skips = icmp eq i32 %n, 0
     br i1 %skips, label %done, label %loop
     loop:
-    %a = phi i32 [0, %entry], [%c, %loop] {chain}
-    %again = icmp ult i32 %c, 1000
+    %a = phi i32 [0, %entry], [%c, %latch] {chain}
+    %again = call i1 asm sideeffect "setp.eq.u32 $0, %laneid, 99;", "=b"()
     br i1 %again, label %loop, label %done
     done:
-    %d = phi i32 [7, %entry], [%c, %loop] {add_in_place("%e", "%d", "%n")}
+    %d = phi i32 [7, %entry], [%c, %latch] {add_in_place("%e", "%d", "%n")}
     ret i32 %e
     }}""")
     assert len(set(re.findall(r"add\.u32 (%r\d+)", ptx))) == 1

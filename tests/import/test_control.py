@@ -215,3 +215,34 @@ def test_source_locations():
     ):
         assert line in words
     assert ".loc" not in compiler.compile_ptx(source)
+
+
+def test_a_join_in_an_inner_loop_spares_the_outer_loops_variable():
+    body = """
+    entry:
+    br label %outer
+    outer:
+    %i = phi i32 [%zero, %entry], [%i.next, %latch]
+    %v = phi i32 [5, %entry], [%i.next, %latch]
+    %i.next = add i32 %i, 1
+    br label %inner
+    inner:
+    %j = phi i32 [%zero, %outer], [%j.next, %join]
+    %is_first = icmp eq i32 %j, 0
+    br i1 %is_first, label %other, label %join
+    other:
+    store volatile i32 0, ptr %out
+    br label %join
+    join:
+    %chosen = phi i32 [9, %other], [%v, %inner]
+    %place = getelementptr [2 x i32], ptr %out, i32 %i, i32 %j
+    %later = getelementptr i32, ptr %place, i32 1
+    store volatile i32 %chosen, ptr %later
+    %j.next = add i32 %j, 1
+    %more = icmp ult i32 %j.next, 2
+    br i1 %more, label %inner, label %latch
+    latch:
+    %again = icmp ult i32 %i.next, 2
+    br i1 %again, label %outer, label %done
+    done:"""
+    assert_stores(body, [0, 9, 5, 9, 1])

@@ -11,10 +11,12 @@ from pathlib import Path
 
 from differential import check, csmith_cases, generated_cases
 from differential.case import Case
+from harness import device
 
 SOURCES = {"generated": generated_cases.cases, "csmith": csmith_cases.cases}
 CHUNKS = {"generated": 250, "csmith": csmith_cases.BATCH}  # seeds for one process
-EXPLAINED = 10  # failures; any further ones are only listed
+# How many failures are traced to passes. On a GPU each try costs a new context.
+EXPLAINED = 0 if device.ON_GPU else 10
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,15 @@ def run_chunk(kind: str, seeds: range) -> tuple[int, list[Failure]]:
     return len({seed for seed, _ in cases}), failures
 
 
+def print_suspects(case: Case, options: list[str]) -> None:
+    suspects = check.suspects(case, options)
+    print(
+        f"  right without any one of: {', '.join(suspects)}"
+        if suspects
+        else "  no one pass causes it"
+    )
+
+
 def save(kind: str, failure: Failure, folder: Path) -> None:
     """Writes a generated module once it is reduced, and a Csmith module with its source."""
     folder.mkdir(parents=True, exist_ok=True)
@@ -57,18 +68,16 @@ def save(kind: str, failure: Failure, folder: Path) -> None:
     (folder / case.name).write_bytes(case.module)
     print(f"  saved as {folder / case.name}, threads: {case.threads}")
     print(f"  there, {check.isolated_fault(case, failure.options)}")
-    print(
-        f"  and it passes without: {', '.join(check.suspects(case, failure.options)) or 'no pass'}"
-    )
+    print_suspects(case, failure.options)
 
 
 def report(kind: str, failure: Failure, is_explained: bool, folder: Path | None) -> None:
     print(f"{failure.case.name} with {' '.join(failure.options)}: {failure.what}")
     if folder:
         save(kind, failure, folder)
-    elif is_explained:
-        suspects = check.suspects(failure.case, failure.options)
-        print(f"  it passes without: {', '.join(suspects) or 'no pass'}")
+    else:
+        if is_explained:
+            print_suspects(failure.case, failure.options)
         print(f"  PYTHONPATH=tests python3 -m differential {kind} {failure.seed} --save DIR")
     sys.stdout.flush()
 

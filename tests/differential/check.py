@@ -5,17 +5,20 @@ import os
 import pickle
 import random
 import signal
+import tempfile
 import traceback
 from collections.abc import Callable
+from pathlib import Path
 from typing import TypeVar
 
 from differential.case import Case
-from harness import compiler, device
+from harness import build, compiler, device, tools
 
 Result = TypeVar("Result")
 
 CPU_SECONDS = 20  # for one compile and run
-STACK_SIZE = 1 << 14
+STACK_SIZE = 6 << 10  # for recursion
+CAPABILITY = (75, 76)  # the attributes for its major and minor number
 TARGETS = ["sm_90", "sm_75", "sm_90", "sm_80", "sm_90", "sm_60"]
 
 
@@ -36,33 +39,40 @@ def configurations(seed: int) -> list[list[str]]:
     return [[way, f"-arch={architecture}", "--verify-each"] for way, architecture in ways]
 
 
-def _run(case: Case, ptx: str) -> bytes:
-    device.set_limit(device.LIMIT_STACK_SIZE, STACK_SIZE)
-    with device.Module(ptx) as module, device.Buffer.of(case.initial) as buffer:
-        arguments = [
-            device.u64(buffer.address + it) if isinstance(it, int) else it for it in case.arguments
-        ]
-        module.launch("kernel", *arguments, block=case.threads)
-        return bytes(buffer.bytes())
+def _run(case: Case, image: str | bytes) -> str | None:
+    try:
+        device.set_limit(device.LIMIT_STACK_SIZE, STACK_SIZE)
+        with device.Module(image) as module, device.Buffer.of(case.initial) as buffer:
+            start = buffer.address
+            values = [
+                device.u64(start + it) if isinstance(it, int) else it for it in case.arguments
+            ]
+            module.launch("kernel", *values, block=case.threads)
+            return case.difference(buffer.bytes())
+    except device.CudaError as error:
+        return str(error)
+
+
+def _assembled_plainly(ptx: str, ptxas: Path) -> bytes:
+    """A cubin for the present GPU, without ptxas's optimizer."""
+    major, minor = (device.create("cuDeviceGetAttribute", key, 0).value for key in CAPABILITY)
+    with tempfile.NamedTemporaryFile() as cubin:
+        build.run(ptxas, "-O0", f"-arch=sm_{major}{minor}", "-o", cubin.name, "-", stdin=ptx)
+        return Path(cubin.name).read_bytes()
 
 
 def fault(case: Case, options: list[str]) -> str | None:
     """What goes wrong, if anything. A hang ends the process."""
     signal.setitimer(signal.ITIMER_PROF, CPU_SECONDS)
     try:
-        ptx = compiler.compile_ptx(compiler.Module(case.module, case.name), options=options)
-        result = _run(case, ptx)
-    except (compiler.CompileError, device.CudaError) as error:
-        return str(error).strip()
+        result = compiler.try_compile(compiler.Module(case.module, case.name), options=options)
+        what = _run(case, result.ptx) if result.ptx else result.log.strip() or result.status.name
+        ptxas = tools.program("ptxas") if what and result.ptx and device.ON_GPU else None
+        if ptxas and not _run(case, _assembled_plainly(result.ptx, ptxas)):
+            return f"{what}; but it is right with ptxas -O0"
+        return what
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)
-    wrong = int.from_bytes(result, "little") & int.from_bytes(case.defined, "little")
-    wrong ^= int.from_bytes(case.expected, "little")
-    if not wrong:
-        return None
-    start = ((wrong & -wrong).bit_length() - 1) // 64 * 8
-    got, expected = (data[start : start + 8][::-1].hex() for data in (result, case.expected))
-    return f"the word at byte {start} is 0x{got}, not 0x{expected}"
 
 
 def isolated(function: Callable[[], Result]) -> Result | signal.Signals:

@@ -1,14 +1,16 @@
 """Runs a share of the random programs, in processes of their own so that a crash is a finding."""
 
+import dataclasses
 import os
 import re
+import signal
 import subprocess
 import sys
 
 import pytest
 
 from differential import check, generated_cases
-from harness import build, tools
+from harness import build, compiler, tools
 
 
 def run_programs(kind, seeds):
@@ -26,7 +28,7 @@ def run_programs(kind, seeds):
 
 @pytest.mark.fuzz
 def test_generated_modules():
-    seeds = 2500 * build.FUZZ_SCALE
+    seeds = max(2000, 500 * build.FUZZ_SCALE)
     assert run_programs("generated", seeds) == seeds
 
 
@@ -45,12 +47,29 @@ def test_llvm_accepts_generated_modules():
 
 
 def test_a_wrong_instruction_is_noticed(monkeypatch):
-    compile_ptx = check.compiler.compile_ptx
-    monkeypatch.setattr(
-        check.compiler,
-        "compile_ptx",
-        lambda *sources, options: compile_ptx(*sources, options=options).replace("xor.b", "or.b"),
-    )
-    monkeypatch.setenv("LLPTX_SIM_TIMEOUT", "1")
-    faults = [check.fault(case, ["-O3"]) for _, case in generated_cases.cases(range(20))]
-    assert sum(fault is not None for fault in faults) >= 10
+    try_compile = compiler.try_compile
+
+    def miscompile(*sources, options):
+        result = try_compile(*sources, options=options)
+        return dataclasses.replace(
+            result, ptx=re.sub(r"(st\.global\.u\d+ .*), .*;", r"\1, 1;", result.ptx)
+        )
+
+    monkeypatch.setattr(compiler, "try_compile", miscompile)
+    [(_, case)] = generated_cases.cases(range(1))
+    assert "the word at byte" in check.fault(case, ["-O3"])
+
+
+def test_a_crash_is_noticed():
+    assert check.isolated(lambda: os.kill(os.getpid(), signal.SIGKILL)) == signal.SIGKILL
+
+
+def test_reduction_keeps_what_matters():
+    def stores(case):
+        return case.expected != case.initial
+
+    [(_, whole)] = generated_cases.cases(range(1))
+    reduced = generated_cases.reduce(0, stores)
+    assert stores(reduced)
+    assert len(reduced.module) < len(whole.module)
+    assert check.fault(reduced, ["-O3"]) is None

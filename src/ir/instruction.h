@@ -233,7 +233,7 @@ typedef enum AtomicOperation {
     ATOMIC_FMAX,
 } AtomicOperation;
 
-enum { LARGEST_ALIGNMENT_LOG2 = 4 };
+enum { LARGEST_ALIGNMENT_LOG2 = 4, WIDEST_ACCESS = 1 << LARGEST_ALIGNMENT_LOG2 };
 
 /* How an instruction touches memory. The address, with its offset added, is known to be `skew`
  * bytes past a multiple of the alignment. So each piece of a wide access keeps what was known of

@@ -49,7 +49,10 @@ static BlockId hoisted_block(Hoister *hoister, Value value, BlockId block) {
     bool is_harmless = is_speculatable(hoister->work, instruction) && is_movable(body, value);
     bool is_load =
         !is_harmless && instruction->opcode == OP_LOAD && access_is_plain(instruction->access);
-    if (!is_harmless && !is_load)
+    /* The generic address of an object is cheaper to make again than to keep. */
+    bool names_object = instruction->opcode == OP_TO_GENERIC &&
+                        is_floating(instruction_at(body, instruction->operands[0]));
+    if ((!is_harmless && !is_load) || names_object)
         return block;
     for (LoopId id = block_at(body, block)->loop; id; id = block_at(body, block)->loop) {
         const Loop *loop = loop_at(body, id);

@@ -22,8 +22,8 @@ static Origin origin_of_symbol(const Work *work, Origins *origins, SymbolId id) 
     origin.may_be_null = symbol->linkage == LINKAGE_IMPORTED_WEAK;
     /* All arrays of dynamic shared memory begin at one address. */
     if (symbol->space != SPACE_SHARED || symbol->linkage < LINKAGE_IMPORTED)
-        origin.object = add_object(work, origins,
-                                   (Object){OBJECT_VARIABLE, symbol->variable->is_read_only, true});
+        origin.object = add_object(
+            work, origins, (Object){OBJECT_VARIABLE, symbol->variable->is_read_only, true, true});
     return origin;
 }
 
@@ -41,7 +41,7 @@ static void seed_arguments(const Work *work, Origins *origins) {
             bool is_by_address = parameter->passing == PASS_BY_ADDRESS;
             bool is_noalias = is_by_address || (parameter->is_pointer && parameter->is_noalias);
             Object object = {is_noalias ? OBJECT_NOALIAS_PARAMETER : OBJECT_PARAMETER,
-                             is_by_address, false};
+                             is_by_address, false, parameter->is_pointer};
             arguments[k].object = add_object(work, origins, object);
             arguments[k].space = is_by_address ? SPACE_PARAMETER : SPACE_GLOBAL;
         }
@@ -88,8 +88,34 @@ static bool is_small_adjustment(const Body *body, const Instruction *instruction
            (has_immediate(body, instruction, OP_AND, &bits) && ~bits < 4096);
 }
 
-static Origin origin_of_instruction(const Body *body, const Origin *of,
+/* Whether a value is plainly a count of bytes, and no address or distance between two.
+ * NOLINTNEXTLINE(misc-no-recursion): bounded by `depth` */
+static bool is_number(const Body *body, const Origins *origins, Value value, unsigned depth) {
+    const Instruction *instruction = instruction_at(body, value);
+    if (instruction->opcode == OP_PARAMETER)
+        return instruction->operands[1] == 0 &&
+               origins->objects.items[origins->of[value].object].kind == OBJECT_PARAMETER &&
+               !origins->objects.items[origins->of[value].object].is_pointer;
+    if (instruction->opcode == OP_ADD || instruction->opcode == OP_SUB)
+        return depth && is_number(body, origins, instruction->operands[0], depth - 1) &&
+               is_number(body, origins, instruction->operands[1], depth - 1);
+    return instruction->opcode == OP_CONSTANT || instruction->opcode == OP_MUL ||
+           instruction->opcode == OP_SHL || is_extension(instruction);
+}
+
+int pointer_in_sum(const Body *body, const Origins *origins, const Instruction *sum) {
+    for (int side = 0; side < 2 && sum->opcode == OP_ADD; side++) {
+        const Object *object = &origins->objects.items[origins->of[sum->operands[side]].object];
+        if (object->kind == OBJECT_PARAMETER && object->is_pointer &&
+            is_number(body, origins, sum->operands[!side], 4))
+            return side;
+    }
+    return -1;
+}
+
+static Origin origin_of_instruction(const Body *body, const Origins *origins,
                                     const Instruction *instruction) {
+    const Origin *of = origins->of;
     if (instruction->type != TYPE_I64 && instruction->type != TYPE_I32)
         return UNKNOWN;
     Origin origin = UNKNOWN;
@@ -113,6 +139,8 @@ static Origin origin_of_instruction(const Body *body, const Origin *of,
             origin.space = SPACE_GLOBAL;
         return origin;
     default:
+        if (pointer_in_sum(body, origins, instruction) >= 0)
+            return of[instruction->operands[pointer_in_sum(body, origins, instruction)]];
         if (is_small_adjustment(body, instruction) &&
             of[instruction->operands[0]].space != SPACE_PARAMETER)
             origin.space = of[instruction->operands[0]].space;
@@ -121,7 +149,8 @@ static Origin origin_of_instruction(const Body *body, const Origin *of,
 }
 
 /* Returns whether a loop's parameter changed, which calls for another round. */
-static bool propagate(const Work *work, Origin *of, bool gives_up) {
+static bool propagate(const Work *work, const Origins *origins, bool gives_up) {
+    Origin *of = origins->of;
     const Body *body = work->body;
     bool changed = false;
     for (BlockId id = 0; id < body->blocks.count; id++) {
@@ -132,7 +161,7 @@ static bool propagate(const Work *work, Origin *of, bool gives_up) {
             if (!work->uses[value] || is_floating(instruction_at(body, value)))
                 continue;
             Origin old = of[value];
-            of[value] = origin_of_instruction(body, of, instruction_at(body, value));
+            of[value] = origin_of_instruction(body, origins, instruction_at(body, value));
             if (!is_header || value >= first_instruction)
                 continue;
             of[value] = gives_up ? UNKNOWN : meet(old, of[value]);
@@ -183,7 +212,7 @@ Origins find_origins(const Work *work) {
     seed_arguments(work, &origins);
     seed_floating_values(work, &origins);
     unsigned round = 0;
-    while (propagate(work, origins.of, round == ROUND_LIMIT))
+    while (propagate(work, &origins, round == ROUND_LIMIT))
         round++;
     find_escapes(work, &origins);
     return origins;

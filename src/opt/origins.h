@@ -15,7 +15,8 @@ typedef enum ObjectKind {
 typedef struct Object {
     uint8_t kind;
     bool is_read_only;
-    bool escapes; /* an address of unknown origin may be derived from it */
+    bool escapes;    /* an address of unknown origin may be derived from it */
+    bool is_pointer; /* rather than an integer argument, which may or may not be an address */
 } Object;
 
 typedef struct Origin {
@@ -31,6 +32,10 @@ typedef struct Origins {
 } Origins;
 
 Origins find_origins(const Work *work);
+
+/* For an integer sum that is an offset from one of the kernel's pointers, as in numba's strided
+ * arrays: which operand is the pointer. Else a negative number. */
+int pointer_in_sum(const Body *body, const Origins *origins, const Instruction *sum);
 
 /* Whether only addresses that are known to come from the object can point into it. */
 static inline bool is_private(const Object *object) {

@@ -153,7 +153,29 @@ static void optimize_memory(Work *work) {
     }
 }
 
+/* Memory that we lay out ourselves can be aligned for the widest access, at no cost in space when
+ * its size is a multiple of that. */
+static void align_variables(Program *program) {
+    for (SymbolId id = 1; id < program->symbols.count; id++) {
+        const Symbol *symbol = symbol_at(program, id);
+        if (symbol->kind != SYMBOL_VARIABLE || symbol->variable->size % WIDEST_ACCESS)
+            continue;
+        bool is_dynamic_shared = symbol->space == SPACE_SHARED && symbol->variable->size == 0;
+        if (symbol->linkage <= LINKAGE_EXPORTED || is_dynamic_shared ||
+            (symbol->space == SPACE_SHARED && symbol->linkage == LINKAGE_WEAK))
+            symbol->variable->alignment = max_u32(symbol->variable->alignment, WIDEST_ACCESS);
+    }
+}
+
+static void align_slots(Body *body) {
+    for (uint32_t i = 0; i < body->slots.count; i++)
+        if (body->slots.items[i].size % WIDEST_ACCESS == 0)
+            body->slots.items[i].alignment = max_u32(body->slots.items[i].alignment, WIDEST_ACCESS);
+}
+
 static void optimize_for_machine(Work *work) {
+    if (work->program->options->level > 0)
+        align_slots(&work->function->body);
     run(work, BLOCK_OPERATIONS);
     if (run(work, IF_CONVERT))
         run(work, IF_CONVERT);
@@ -176,21 +198,6 @@ static void optimize_for_machine(Work *work) {
     run(work, SINK);
     run(work, ALIGN);
     run(work, VECTORIZE);
-}
-
-/* Memory that we lay out ourselves can be aligned for the widest access, at no cost in space when
- * its size is a multiple of that. */
-static void raise_alignments(Program *program) {
-    const uint32_t widest = 1 << LARGEST_ALIGNMENT_LOG2;
-    for (SymbolId id = 1; id < program->symbols.count; id++) {
-        const Symbol *symbol = symbol_at(program, id);
-        if (symbol->kind != SYMBOL_VARIABLE || symbol->variable->size % widest)
-            continue;
-        bool is_dynamic_shared = symbol->space == SPACE_SHARED && symbol->variable->size == 0;
-        if (symbol->linkage <= LINKAGE_EXPORTED || is_dynamic_shared ||
-            (symbol->space == SPACE_SHARED && symbol->linkage == LINKAGE_WEAK))
-            symbol->variable->alignment = max_u32(symbol->variable->alignment, widest);
-    }
 }
 
 /* Runs `step` on each function that the output needs, which is found out as bodies change. */
@@ -218,7 +225,7 @@ void optimize_program(Builder *builder) {
     Work work = {
         .program = program, .builder = builder, .scratch = program->scratch, .calls = &calls};
     if (program->options->level > 0)
-        raise_alignments(program);
+        align_variables(program);
     for (uint32_t i = 0; i < calls.order.count; i++) {
         SymbolId id = calls.order.items[i];
         const Symbol *symbol = symbol_at(program, id);

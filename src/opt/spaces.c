@@ -183,12 +183,25 @@ static bool rewrite_matrix_access(Copier *copier, Value value) {
     return true;
 }
 
+static bool rewrite_sum(Copier *copier, Value value) {
+    const Spaces *spaces = copier->context;
+    int side = pointer_in_sum(copier->from, &spaces->origins, instruction_at(copier->from, value));
+    if (side < 0)
+        return false;
+    Instruction sum = copy_operands(copier, value);
+    copier->map[value] =
+        build_binary(copier->builder, OP_OFFSET, sum.operands[side], sum.operands[!side]);
+    return true;
+}
+
 static bool rewrite_instruction(Copier *copier, Value value) {
     const Instruction *instruction = instruction_at(copier->from, value);
     if (has_one_address(instruction))
         return rewrite_access(copier, value);
     if (instruction->opcode == OP_ASSEMBLY)
         return rewrite_matrix_access(copier, value);
+    if (instruction->opcode == OP_ADD)
+        return rewrite_sum(copier, value);
     if (instruction->opcode == OP_COMPARE)
         return rewrite_comparison(copier, value);
     if (instruction->opcode == OP_FROM_GENERIC) {

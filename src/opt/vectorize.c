@@ -7,12 +7,11 @@
 #include "opt/bytes.h"
 
 enum {
-    WIDEST = 1 << LARGEST_ALIGNMENT_LOG2,
     DISTANCE_LIMIT = 512, /* touches between the first and the last of a group */
 };
 
 typedef struct Group {
-    uint32_t members[WIDEST]; /* touches, in the order of their offsets */
+    uint32_t members[WIDEST_ACCESS]; /* touches, in the order of their offsets */
     uint32_t count;
     uint32_t leader; /* the member at whose place the whole is accessed */
     int32_t offset;
@@ -151,7 +150,7 @@ static void group_accesses(Vectorizer *state, uint32_t first, uint32_t end, unsi
         if (touch->effects != effects || state->group_of[touch->value] ||
             !is_candidate(state, touch))
             continue;
-        uint32_t size = WIDEST;
+        uint32_t size = WIDEST_ACCESS;
         while (size > touch->region.size && !try_group(state, i, size))
             size /= 2;
     }
@@ -192,7 +191,7 @@ static void build_wide_load(Copier *copier, const Group *group, Instruction wide
 
 static void build_wide_store(Copier *copier, const Group *group, Instruction wide, Type type) {
     const Vectorizer *state = copier->context;
-    Part parts[WIDEST];
+    Part parts[WIDEST_ACCESS];
     for (uint32_t i = 0; i < group->count; i++) {
         const Instruction *member = access_of(state, group->members[i]);
         parts[i] = (Part){copy_value(copier, member->operands[1]), access_offset(member)};

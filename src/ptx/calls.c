@@ -264,9 +264,17 @@ static void print_argument(Printer *printer, const Signature *signature, uint32_
     for (uint32_t i = parameter->first_piece; i < parameter->first_piece + parameter->piece_count;
          i++) {
         const Piece *piece = &signature->arguments[i];
-        if (!is_undefined(printer, arguments[i]))
-            put(printer, "\tst.param.#s [param#u#$#o], #v;\n", spell(piece->type, AS_MEMORY), index,
-                (int64_t)piece->offset, arguments[i]);
+        if (is_undefined(printer, arguments[i]))
+            continue;
+        /* An address that is made here need not be kept in a register across earlier calls. */
+        Register address = 0;
+        if (underlying(printer, arguments[i])->opcode == OP_SLOT) {
+            address = new_register(printer, piece->type);
+            print_move(printer, address, arguments[i]);
+        }
+        put(printer, "\tst.param.#s [param#u#$#o], ", spell(piece->type, AS_MEMORY), index,
+            (int64_t)piece->offset);
+        put(printer, address ? "#R;\n" : "#v;\n", address ? address : arguments[i]);
     }
 }
 

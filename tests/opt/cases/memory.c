@@ -19,6 +19,19 @@ CASE(pointer_into_either_space) {
     out[0] = cell[0] + in[0];
 }
 
+/* @spaces removes (ld|st)\.u32 */
+CASE(addresses_computed_as_integers) {
+    for (int64_t i = 0; i < n; i++)
+        *(uint32_t *)((uintptr_t)out + i * 4 * n) = *(uint32_t *)((uintptr_t)in + 8 * i);
+}
+
+CASE(distance_added_to_a_pointer) {
+    SHARED uint32_t cell[1];
+    cell[0] = 5;
+    uintptr_t distance = n & 1 ? (uintptr_t)GENERIC(cell) - (uintptr_t)in : 4;
+    out[0] = *(uint32_t *)((uintptr_t)in + distance);
+}
+
 /* @spaces adds ld\.global\.nc */
 APART(input_that_nothing_writes) {
     out[0] = in[n];

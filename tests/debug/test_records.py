@@ -269,3 +269,25 @@ def test_cycles_long_chains_and_nonsense(type_, scope, inlined_at, metadata, tmp
             loaded.launch("kernel", out, u32(3))
             assert out.read("I") == [3]
         assemble(ptx, tmp_path)
+
+
+def test_symbols_with_the_names_of_our_labels_and_frame(tmp_path):
+    symbols = "@__local_depot0 = global i32 1\n@$L__tmp1 = global i32 2\n@$L__line = global i32 3"
+    body = "%sum = add i32 %n, 1, !dbg !11\n" + record("value", "i32 %sum") + END
+    ptx = compiled(module(body, variable(), symbols))
+    assert Debugger(ptx).watch(9, "x") == [{"x": 4}]
+    cubin = assemble(ptx, tmp_path, "-g")
+    assert "DW_OP_fbreg" in build.run(tools.need("llvm-dwarfdump-22"), cubin).stdout
+
+
+@pytest.mark.parametrize("space", [0, 1, 3, 4])
+@pytest.mark.parametrize("flags", [(), ("-c",)])
+def test_a_variable_that_no_kernel_uses(space, flags, tmp_path):
+    ir = module(
+        END,
+        """!30 = !DIGlobalVariableExpression(var: !31, expr: !DIExpression())
+        !31 = distinct !DIGlobalVariable(name: "idle", scope: !0, type: !4)""",
+        f"@idle = addrspace({space}) global i32 undef, !dbg !30",
+    ).replace("emissionKind", "globals: !{!30}, emissionKind")
+    cubin = assemble(compiled(ir), tmp_path, "-g", *flags)
+    assert '("idle")' in build.run(tools.need("llvm-dwarfdump-22"), cubin).stdout

@@ -235,10 +235,11 @@ void build_debug_template(Importer *importer, String text, Value operand) {
 }
 
 /* A breakpoint needs an instruction, and even without optimization jumps and arithmetic may leave
- * none behind. A branch to the next instruction is one that ptxas keeps. */
+ * none behind. A branch to the next instruction is one that ptxas keeps. No symbol can have
+ * the name of its label. */
 static void anchor_line(Importer *importer, LlvmOpcode first) {
     if (first != LLVM_OP_LOAD && first != LLVM_OP_STORE && first != LLVM_OP_RET)
-        build_debug_template(importer, STRING("{ bra.uni $$L__line; $$L__line: }"), 0);
+        build_debug_template(importer, STRING("{ bra.uni %L__line; %L__line: }"), 0);
 }
 
 void locate_instruction(Importer *importer, uint32_t index) {

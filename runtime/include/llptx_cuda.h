@@ -5,6 +5,15 @@
 
 #include <llptx/hide_macros.h>
 
+/* --use_fast_math covers more functions for nvcc than for clang. */
+#ifdef __CLANG_GPU_APPROX_TRANSCENDENTALS__
+#define __nv_exp10f __nv_fast_exp10f
+#define __nv_expf __nv_fast_expf
+#define __nv_log10f __nv_fast_log10f
+#define __nv_powf __nv_fast_powf
+#define __nv_tanf __nv_fast_tanf
+#endif
+
 /* Programs and build systems look for __NVCC__, but NVIDIA's own headers must see that this is
  * clang. They decide once, so they are asked here. */
 #undef __NVCC__

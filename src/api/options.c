@@ -195,6 +195,10 @@ static void set_verify_each(Parser *parser) {
     parser->options.verify_each_pass = true;
 }
 
+static void set_whole_program(Parser *parser) {
+    parser->options.is_whole_program = true;
+}
+
 static void refuse_lto(Parser *parser) {
     report(parser->diagnostics, 0,
            "option '%s' asks for NVIDIA's private LTO format; compile to PTX, which links with it",
@@ -256,6 +260,7 @@ static const OptionInfo option_table[] = {
     {"keep-debug-info", keep_debug_information, NULL},
     {"disable-pass=", disable_passes, NULL},
     {"dump-after=", dump_passes, NULL},
+    {"whole-program", set_whole_program, NULL},
     {"verify-each", set_verify_each, NULL},
 };
 

@@ -27,10 +27,7 @@ void take_compiler_word(Compilation *compilation, CommandLine *line) {
         compilation->without_libdevice = true;
         return;
     }
-    if (take_flag(line, "whole-program")) {
-        compilation->is_whole_program = true;
-        return;
-    }
+    compilation->is_whole_program |= strcmp(word + strspn(word, "-"), "whole-program") == 0;
     const char *value = NULL;
     for (size_t i = 0; i < COUNT_OF(OPTIONS_WITH_VALUES) && !value && !strchr(word, '='); i++)
         take_value(line, OPTIONS_WITH_VALUES[i], &value);

@@ -25,7 +25,7 @@ static const char HELP[] =
     "  -g, -lineinfo        ask for debug information, or for source lines alone\n"
     "  --libdevice FILE     take NVIDIA's maths library from FILE, and do not search\n"
     "  --no-libdevice       leave calls of __nv_* functions for a later link\n"
-    "  --whole-program      refuse calls of functions that no input defines\n"
+    "  --whole-program      export no functions but kernels, and refuse calls of undefined ones\n"
     "  --dump-after=PASS    print the IR on standard error after PASS, or after `all`\n"
     "  --disable-pass=PASS  skip PASS\n"
     "  --verify-each        check the compiler's own IR after each pass\n";

@@ -3,6 +3,7 @@
 #include "driver/cache.h"
 #include "driver/files.h"
 #include "driver/messages.h"
+#include "driver/stamps.h"
 #include "llptx.h"
 #include "toolkit/device.h"
 
@@ -61,8 +62,19 @@ static Architectures plain_architectures(Arena *arena, Words names) {
     return list;
 }
 
+/* ptxas takes a tenth of a small build's time to list them. */
+static Words remembered_targets(Arena *arena, const Toolkit *toolkit) {
+    Stamps stamps = start_stamps(arena);
+    stamp_file(&stamps, toolkit->ptxas);
+    Words targets = cache_recall(arena, stamps.record);
+    if (targets.count)
+        return targets;
+    targets = toolkit_targets(arena, toolkit);
+    return stamps.is_unsettled ? targets : cache_remember(arena, stamps.record, targets);
+}
+
 Architectures supported_architectures(Arena *arena, const Toolkit *toolkit) {
-    return plain_architectures(arena, toolkit_targets(arena, toolkit));
+    return plain_architectures(arena, remembered_targets(arena, toolkit));
 }
 
 static bool compiler_knows(Arena *arena, Architecture architecture) {
@@ -80,7 +92,7 @@ Architecture nearest_known(Arena *arena, unsigned number) {
     return architecture;
 }
 
-static const char *ask_driver(Arena *arena, bool is_simulator) {
+static Words ask_driver(Arena *arena, bool is_simulator) {
     Device device = {0};
     Words names = {0};
     int count = device_load(arena, is_simulator, &device) ? 0 : device_count(&device);
@@ -88,7 +100,7 @@ static const char *ask_driver(Arena *arena, bool is_simulator) {
         device_select(&device, i);
         add_word(arena, &names, arena_format(arena, "sm_%u", device_capability(&device)));
     }
-    return join_words(arena, names, " ");
+    return names;
 }
 
 static const char *first_line_of(Arena *arena, const char *path) {
@@ -98,7 +110,7 @@ static const char *first_line_of(Arena *arena, const char *path) {
 
 /* Starting NVIDIA's driver takes longer than a small build, so its answer is kept for as long as
  * the machine stays up with the same driver and devices. */
-static const char *ask_driver_once(Arena *arena) {
+static Words ask_driver_once(Arena *arena) {
     static const char *const variables[] = {"CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER",
                                             "LD_LIBRARY_PATH"};
     Words facts = find_all_below(arena, "/dev", "nvidia[0-9]*");
@@ -109,18 +121,15 @@ static const char *ask_driver_once(Arena *arena) {
         first_line_of(arena, "/proc/driver/nvidia/version"));
     for (size_t i = 0; i < COUNT_OF(variables); i++)
         add_word(arena, &facts, getenv(variables[i]) ? getenv(variables[i]) : "unset");
-    const char *path = cache_path(arena, hash_words(arena, facts), ".gpus");
-    const char *names = path ? first_line_of(arena, path) : "";
-    if (!*names && *(names = ask_driver(arena, false)))
-        cache_store(arena, path, string_of(names));
-    return names;
+    Words names = cache_recall(arena, facts);
+    return names.count ? names : cache_remember(arena, facts, ask_driver(arena, false));
 }
 
 static Architectures present_gpus(const Chooser *chooser) {
     Arena *arena = chooser->arena;
-    const char *names =
-        chooser->options->for_simulator ? ask_driver(arena, true) : ask_driver_once(arena);
-    return plain_architectures(arena, split_words(arena, string_of(names), " "));
+    bool is_simulator = chooser->options->for_simulator;
+    return plain_architectures(arena,
+                               is_simulator ? ask_driver(arena, true) : ask_driver_once(arena));
 }
 
 static bool toolkit_knows(const Chooser *chooser, Architecture architecture) {
@@ -296,7 +305,7 @@ static void add_requested(Chooser *chooser) {
 }
 
 Images choose_images(Arena *arena, const BuildOptions *options, const Toolkit *toolkit) {
-    Chooser chooser = {arena, options, toolkit, .targets = toolkit_targets(arena, toolkit)};
+    Chooser chooser = {arena, options, toolkit, .targets = remembered_targets(arena, toolkit)};
     chooser.supported = plain_architectures(arena, chooser.targets);
     if (!chooser.supported.count)
         die(EXIT_FAULT, "'%s' does not run, or does not list its targets", toolkit->ptxas);

@@ -28,12 +28,7 @@ typedef struct Inventory {
 } Inventory;
 
 const char *hash_words(Arena *arena, Words words) {
-    Text text = {.escape = arena->escape};
-    for (uint32_t i = 0; i < words.count; i++) {
-        text_put(&text, words.items[i]);
-        text_char(&text, '\0');
-    }
-    String bytes = finish_text(arena, &text);
+    String bytes = pack_words(arena, words);
     XXH128_hash_t hash = XXH3_128bits(bytes.data, bytes.length);
     return arena_format(arena, "%016" PRIx64 "%016" PRIx64, hash.high64, hash.low64);
 }
@@ -144,4 +139,21 @@ bool cache_store(Arena *arena, const char *path, String contents) {
     bool is_stored = try_write_file(arena, path, contents, false);
     cache_unlock(lock);
     return is_stored;
+}
+
+/* The newline shows that the file is whole. */
+Words cache_recall(Arena *arena, Words facts) {
+    const char *path = cache_path(arena, hash_words(arena, facts), ".answer");
+    String text = path ? try_read_file(arena, path) : (String){0};
+    if (!text.length || text.data[text.length - 1] != '\n')
+        return (Words){0};
+    cache_touch(path);
+    return split_words(arena, text, " \n");
+}
+
+Words cache_remember(Arena *arena, Words facts, Words answer) {
+    const char *text = arena_format(arena, "%s\n", join_words(arena, answer, " "));
+    if (answer.count)
+        cache_store(arena, cache_path(arena, hash_words(arena, facts), ".answer"), string_of(text));
+    return answer;
 }

@@ -31,4 +31,9 @@ void cache_unlock(int lock);
 /* Makes room, and puts the file in place in one step. Returns whether it could. */
 bool cache_store(Arena *arena, const char *path, String contents);
 
+/* Keep a short answer, of plain names, that follows from `facts`. cache_recall finds none if it is
+ * not there, and cache_remember returns what it is given. */
+Words cache_recall(Arena *arena, Words facts);
+Words cache_remember(Arena *arena, Words facts, Words answer);
+
 #endif

@@ -43,13 +43,13 @@ static bool is_for_gcc_alone(const char *word) {
 /* Those that would change device code, which nvcc does not let them do. */
 static bool is_for_host_alone(const char *word) {
     return starts_with_any(
-        word,
-        WORDS("-O", "-g", "-pg", "-ffast-math", "-ffp-", "-funsafe-math", "-ffinite-math",
-              "-fassociative-math", "-freciprocal-math", "-fno-signed-zeros", "-fcx-",
-              "-frounding-math", "-ftrapping-math", "-ftrapv", "-fsanitize", "-fstack-",
-              "-fcf-protection", "--coverage", "-fprofile", "-ftest-coverage", "-fcoverage",
-              "-finstrument", "-ftrivial-auto-var-init", "-fzero-call-used-regs", "-fno-inline",
-              "-fno-builtin", "-fno-unroll-loops", "-Wa,", "-mcmodel", "-mfpmath", "-mtls"));
+        word, WORDS("-O", "-g", "-pg", "-ffast-math", "-ffp-", "-funsafe-math", "-ffinite-math",
+                    "-fassociative-math", "-freciprocal-math", "-fno-signed-zeros", "-fcx-",
+                    "-frounding-math", "-ftrapping-math", "-ftrapv", "-fsanitize", "-fstack-",
+                    "-fcf-protection", "--coverage", "-fprofile", "-ftest-coverage", "-fcoverage",
+                    "-finstrument", "-ftrivial-auto-var-init", "-fzero-call-used-regs",
+                    "-fno-inline", "-fno-builtin", "-fno-unroll-loops", "-Wa,", "-ftime-trace",
+                    "-fsave-optimization", "-mcmodel", "-mfpmath", "-mtls"));
 }
 
 static void add_host_options(const Plan *plan, Words *command, bool is_device) {
@@ -250,9 +250,7 @@ static void run_embedding(Arena *arena, const Step *step) {
  * would guard the bytes past the placeholder, so under one it does wait. */
 Step *plan_cuda_object(Plan *plan, Unit *unit, Step *fatbin) {
     Arena *arena = plan->arena;
-    bool waits = false;
-    for (uint32_t i = 0; i < plan->options->host.count; i++)
-        waits |= starts_with(plan->options->host.items[i], "-fsanitize=");
+    bool waits = has_word_starting(plan->options->host, WORDS("-fsanitize="));
     const char *embedded = waits ? fatbin->output : scratch_path(arena, "placeholder");
     if (!waits)
         write_file(arena, embedded, "no code", 8);
@@ -262,6 +260,8 @@ Step *plan_cuda_object(Plan *plan, Unit *unit, Step *fatbin) {
     pass->is_relocatable = plan->options->is_relocatable;
     add_word(arena, &pass->back_end, plan->clang.path);
     add_host_options(plan, &pass->back_end, false);
+    place_side_files(plan, &pass->back_end);
+    place_side_files(plan, &host->command);
     host->run = run_host_pass;
 
     Step *object = add_unit_step(plan, unit, ".o");

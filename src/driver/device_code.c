@@ -22,7 +22,7 @@ static Step *plan_compilation(Plan *plan, Unit *unit, Architecture virtual) {
         add_word(arena, &step->command, "-lineinfo");
     if (options->register_limit)
         ADD(arena, &step->command, "-maxrregcount", options->register_limit);
-    if (!options->is_relocatable && options->mode != MODE_PTX)
+    if (!options->is_relocatable && options->mode != MODE_PTX && !options->keeps_device_functions)
         add_word(arena, &step->command, "--whole-program");
     add_words(arena, &step->command, options->compiler);
     if (ir)
@@ -88,7 +88,7 @@ Words fatbinary_command(const Plan *plan) {
 
 const char *image_option(Arena *arena, const char *kind, Architecture architecture,
                          const char *path) {
-    return arena_format(arena, "--image3=kind=%s,%s,file=%s", kind,
+    return arena_format(arena, "--image3=kind=%s,%s,file=\"%s\"", kind,
                         architecture_name(arena, "sm=", architecture), path);
 }
 

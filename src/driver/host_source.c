@@ -20,6 +20,7 @@ Step *plan_host_source(Plan *plan, Unit *unit) {
     if (standard && is_c == !strstr(standard, "++"))
         add_word(arena, &step->command, arena_format(arena, "-std=%s", standard));
     add_words(arena, &step->command, preprocessor_options(plan));
+    place_side_files(plan, &step->command);
     track_headers(plan, unit, step);
     ADD(arena, &step->command, only_preprocesses ? "-E" : "-c", "-x", is_c ? "c" : "c++",
         unit->path, "-o", step->output);

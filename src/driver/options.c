@@ -129,10 +129,23 @@ static void add_host_word(Parser *parser, const char *word) {
         add_word(parser->arena, &parser->options.host, word);
 }
 
+static void push_words(Parser *parser, Words words) {
+    for (uint32_t i = words.count; i-- > 0;)
+        add_word(parser->arena, &parser->pending, words.items[i]);
+}
+
+/* Options for depfiles are taken as our own, since a compiler sees only temporary outputs. */
 static void forward_to_host(Parser *parser) {
     Words words = split_forwarded(parser);
-    for (uint32_t i = 0; i < words.count; i++)
-        add_host_word(parser, words.items[i]);
+    for (uint32_t i = 0; i < words.count; i++) {
+        if (!starts_with(words.items[i], "-M")) {
+            add_host_word(parser, words.items[i]);
+            continue;
+        }
+        bool has_value = takes_next_word(words.items[i]) && i + 1 < words.count;
+        push_words(parser, (Words){words.items + i, 1 + has_value, 0});
+        i += has_value;
+    }
 }
 
 static void forward_to_linker(Parser *parser) {
@@ -243,11 +256,6 @@ static void forward_unknown(Parser *parser) {
     parser->forwards_unknown = true;
 }
 
-static void push_words(Parser *parser, Words words) {
-    for (uint32_t i = words.count; i-- > 0;)
-        add_word(parser->arena, &parser->pending, words.items[i]);
-}
-
 static void push_file(Parser *parser, const char *path) {
     if (++parser->file_count > OPTIONS_FILE_LIMIT)
         die(EXIT_USAGE, "more than %d options files; does '%s' name itself?", OPTIONS_FILE_LIMIT,
@@ -338,6 +346,8 @@ static const Option OPTIONS[] = {
     {"G", "device-debug", FLAG, set_flag, AT(debugs_device), NULL},
     {"dopt", "dopt", VALUE, set_device_optimization, AT(optimizes_debugged_device), NULL},
     {"lineinfo", "generate-line-info", FLAG, set_flag, AT(has_line_info), NULL},
+    {"keep-device-functions", "keep-device-functions", FLAG, set_flag, AT(keeps_device_functions),
+     NULL},
     {"e", "entries", VALUE, append, AT(ptxas), "--entry="},
     {"res-usage", "resource-usage", FLAG, append, AT(ptxas), "-v"},
     {"no-compress", "no-compress", FLAG, append, AT(fatbinary), "--compress=false"},
@@ -393,7 +403,6 @@ static const Option OPTIONS[] = {
     {"dlto", "dlink-time-opt", FLAG, NULL, 0, NULL},
     {"lto", "gen-opt-lto", FLAG, NULL, 0, NULL},
     {"restrict", "extra-device-vectorization", FLAG, NULL, 0, NULL},
-    {"keep-device-functions", "keep-device-functions", FLAG, NULL, 0, NULL},
     {"src-in-ptx", "source-in-ptx", FLAG, NULL, 0, NULL},
     {"opt-info", "optimization-info", VALUE, NULL, 0, NULL},
     {"frandom-seed", "frandom-seed", VALUE, NULL, 0, NULL},

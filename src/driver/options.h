@@ -83,6 +83,7 @@ typedef struct BuildOptions {
     bool debugs_device;
     bool optimizes_debugged_device;
     bool has_line_info;
+    bool keeps_device_functions;
     bool has_extended_lambdas;
     bool has_relaxed_constexpr;
     bool is_quiet;

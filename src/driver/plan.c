@@ -40,6 +40,17 @@ void track_headers(Plan *plan, Unit *unit, Step *step) {
     ARRAY_PUSH(plan->arena, &unit->readers, step);
 }
 
+void place_side_files(const Plan *plan, Words *command) {
+    Arena *arena = plan->arena;
+    const BuildOptions *options = plan->options;
+    Words writers = WORDS("--coverage", "-ftest-coverage", "-fprofile-", "-gsplit-dwarf",
+                          "-fstack-usage", "-ftime-trace", "-fdump-", "-fsave-optimization");
+    const char *folder =
+        options->output ? parent_folder(arena, options->output) : options->output_folder;
+    if (has_word_starting(options->host, writers))
+        ADD(arena, command, "-dumpdir", arena_format(arena, "%s/", folder ? folder : "."));
+}
+
 Words preprocessor_options(const Plan *plan) {
     Arena *arena = plan->arena;
     const Toolkit *toolkit = &plan->toolkit;

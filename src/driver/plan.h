@@ -50,6 +50,9 @@ Step *add_unit_step(Plan *plan, const Unit *unit, const char *suffix);
 void track_headers(Plan *plan, Unit *unit, Step *step);
 const char *dependencies_path(Arena *arena, const Step *step);
 
+/* Sends what a compiler writes beside an object, such as coverage notes, to the user's folder. */
+void place_side_files(const Plan *plan, Words *command);
+
 /* The user's macros and folders, then the toolkit's: what any C, C++ or CUDA source is given. */
 Words preprocessor_options(const Plan *plan);
 

@@ -77,13 +77,6 @@ static Preamble find_preamble(Arena *arena, const char *source, bool takes_quote
     return preamble;
 }
 
-static bool has_word_starting(Words words, const char *prefix) {
-    for (uint32_t i = 0; i < words.count; i++)
-        if (starts_with(words.items[i], prefix))
-            return true;
-    return false;
-}
-
 static bool may_be_relative_path(const char *word) {
     static const char *const options[] = {"-I",         "-isystem",   "-iquote",
                                           "-idirafter", "--include=", "--sysroot="};
@@ -141,7 +134,7 @@ static bool store_layer(Arena *arena, const Layer *layer, String contents, Stamp
     if (!layer->path || stamps->is_unsettled ||
         (layer->below && !starts_with(layer->below, cache_path(arena, "", ""))))
         return false;
-    uint64_t size = (uint64_t)contents.length + 2 * stamps->record.length;
+    uint64_t size = (uint64_t)contents.length + 2 * (uint64_t)finish_stamps(stamps).length;
     if (layer->below)
         size += try_read_file(arena, layer->below).length;
     if (size > cache_limit() / 2 || !cache_store(arena, layer->path, contents))
@@ -213,9 +206,9 @@ static const char *get_layer(Arena *arena, Words command, Words includes, Stamps
 
 Words use_precompiled_headers(Arena *arena, Words command, const char *source) {
     Words options = {0};
-    if (has_word_starting(command, "@")) /* options that the key would not cover */
+    if (has_word_starting(command, WORDS("@"))) /* options that the key would not cover */
         return options;
-    Preamble preamble = find_preamble(arena, source, !has_word_starting(command, "-iquote"));
+    Preamble preamble = find_preamble(arena, source, !has_word_starting(command, WORDS("-iquote")));
     Stamps stamps = start_stamps(arena);
     const char *path = preamble.size ? get_layer(arena, command, preamble.includes, stamps) : NULL;
     if (path)

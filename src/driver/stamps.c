@@ -37,7 +37,7 @@ static bool make_stamp(char stamp[STAMP_SIZE], StampKind kind, const char *path,
 }
 
 Stamps start_stamps(Arena *arena) {
-    Stamps stamps = {.arena = arena, .record = {.escape = arena->escape}};
+    Stamps stamps = {.arena = arena};
     clock_gettime(CLOCK_REALTIME_COARSE, &stamps.start); /* the clock that dates files */
     return stamps;
 }
@@ -56,8 +56,7 @@ static bool add_stamp(Stamps *stamps, StampKind kind, const char *path) {
                      is_since(status.st_ctim, stamps->start)
                : kind != STAMP_PRESENCE)
         stamps->is_unsettled = true;
-    text_string(&stamps->record, (String){stamp, (uint32_t)strlen(stamp) + 1});
-    text_string(&stamps->record, (String){path, (uint32_t)strlen(path) + 1});
+    ADD(stamps->arena, &stamps->record, arena_format(stamps->arena, "%s", stamp), path);
     return exists;
 }
 
@@ -162,9 +161,9 @@ void stamp_headers(Stamps *stamps, Words headers, Words folders, Words command) 
     }
 }
 
-String finish_stamps(Stamps *stamps) {
-    text_char(&stamps->record, '\0');
-    return finish_text(stamps->arena, &stamps->record);
+String finish_stamps(const Stamps *stamps) {
+    String record = pack_words(stamps->arena, stamps->record);
+    return (String){record.data, record.length + 1};
 }
 
 bool stamps_hold(String record) {

@@ -12,7 +12,7 @@
 typedef struct Stamps {
     Arena *arena;
     struct timespec start; /* before the compiler began */
-    Text record;
+    Words record;          /* each stamp, and then its path */
     StringMap probed;
     bool is_unsettled; /* a file has changed since the start, perhaps after it was read */
     bool is_volatile;  /* a header's meaning depends on the time or on the main file */
@@ -29,7 +29,7 @@ void stamp_cached_file(Stamps *stamps, const char *path);
 /* The headers that were read by way of the search path `folders`, under `command`. */
 void stamp_headers(Stamps *stamps, Words headers, Words folders, Words command);
 
-String finish_stamps(Stamps *stamps);
+String finish_stamps(const Stamps *stamps);
 
 /* Whether a record is whole and still true. If so, marks the cache's files in it as used. */
 bool stamps_hold(String record);

@@ -40,6 +40,7 @@ typedef struct Options {
     uint64_t disabled_passes;
     uint64_t dumped_passes;
     bool verify_each_pass;
+    bool is_whole_program; /* nothing else will call its functions, other than its kernels */
 } Options;
 
 #endif

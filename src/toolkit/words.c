@@ -33,6 +33,15 @@ const char *join_words(Arena *arena, Words words, const char *separator) {
     return finish_text(arena, &text).data;
 }
 
+String pack_words(Arena *arena, Words words) {
+    Text text = {.escape = arena->escape};
+    for (uint32_t i = 0; i < words.count; i++) {
+        text_put(&text, words.items[i]);
+        text_char(&text, '\0');
+    }
+    return finish_text(arena, &text);
+}
+
 static bool is_one_of(char character, const char *set) {
     return character && strchr(set, character);
 }
@@ -80,6 +89,13 @@ const char *quote_word(Arena *arena, const char *word) {
 bool starts_with_any(const char *text, Words prefixes) {
     for (uint32_t i = 0; i < prefixes.count; i++)
         if (starts_with(text, prefixes.items[i]))
+            return true;
+    return false;
+}
+
+bool has_word_starting(Words words, Words prefixes) {
+    for (uint32_t i = 0; i < words.count; i++)
+        if (starts_with_any(words.items[i], prefixes))
             return true;
     return false;
 }

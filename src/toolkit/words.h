@@ -21,6 +21,9 @@ Words copy_words(Arena *arena, Words words);
 bool has_word(Words words, const char *word);
 const char *join_words(Arena *arena, Words words, const char *separator);
 
+/* The words one after another, each with its NUL. One more NUL follows, and is not counted. */
+String pack_words(Arena *arena, Words words);
+
 /* Splits at any of `separators`, but for those in quotes or after a backslash. Removes the quotes
  * and the backslashes, as a shell would, and drops what is empty. Expands nothing. */
 Words split_words(Arena *arena, String text, const char *separators);
@@ -33,6 +36,7 @@ static inline bool starts_with(const char *text, const char *prefix) {
 }
 
 bool starts_with_any(const char *text, Words prefixes);
+bool has_word_starting(Words words, Words prefixes);
 
 /* Where `needle` first is, or null. */
 const char *find_text(String text, const char *needle);

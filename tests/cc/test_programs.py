@@ -249,6 +249,37 @@ def test_only_device_options_flush_subnormals(flags, is_kept):
     assert kernel_value(write("tiny.cu", SUBNORMAL), *flags) == is_kept
 
 
+def test_fast_math_takes_nvccs_approximations():
+    source = """
+        __device__ float base = -2, exponent = 2;
+        __global__ void compute(int *result) { *result = isnan(powf(base, exponent)); }"""
+    assert kernel_value(write("power.cu", source)) == 0
+    assert kernel_value("power.cu", "--use_fast_math") == 1
+
+
+def test_unused_device_functions_may_call_undefined_ones():
+    source = """
+        #include <stdio.h>
+        __device__ int undefined();
+        __device__ int unused() { return undefined(); }
+        __device__ int six() { return 6; }
+        __device__ int (*pointer)() = six;
+        __global__ void compute(int *result) { *result = pointer(); }
+        """
+    assert output_of(write("a,b=c.cu", source + PRINT_RESULT)) == "6\n"
+    said = cc("-arch=sm_90", "a,b=c.cu", "--keep-device-functions", status=1).stderr
+    assert "_Z9undefinedv" in said
+
+
+def test_files_that_come_beside_an_object_reach_its_folder():
+    Path("out").mkdir()
+    flags = ["-c", "-Xcompiler", "-g,-gsplit-dwarf,-MMD,-MF,out/rule"]
+    for name in ("a.c", "b.cu"):
+        cc(*flags, write(name, "void function(void) {}"), "-o", "out/result.o")
+        assert b"function" in Path("out", name).with_suffix(".dwo").read_bytes()
+        assert Path("out/rule").read_text().startswith(f"out/result.o : {name}")
+
+
 def test_ptx_takes_cuda_with_the_compilers_options():
     source = 'extern "C" __device__ int triple(int);\n__global__ void k(int *p) { *p = triple(7); }'
     files = [write("k.cu", source), write("triple.ll", TRIPLE_IR)]

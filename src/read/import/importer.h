@@ -172,6 +172,9 @@ void export_alias(Importer *importer, LlvmGlobal *alias);
 /* Whether other programs may refer to a definition, so that it must be kept. */
 bool is_exported(const LlvmGlobal *global);
 
+/* Stops exporting a function that only a later link could call. */
+void internalize(LlvmGlobal *global);
+
 /* Whether a later link may put a definition that means something else in this one's place. */
 bool may_be_replaced(const LlvmGlobal *global, Linkage linkage);
 

@@ -69,6 +69,12 @@ bool is_exported(const LlvmGlobal *global) {
            (global->linkage != LLVM_LINKAGE_INTERNAL && global->linkage != LLVM_LINKAGE_LINK_ONCE);
 }
 
+void internalize(LlvmGlobal *global) {
+    if (global->kind != LLVM_GLOBAL_VARIABLE && is_exported(global) && !is_kernel(global) &&
+        !(global->flags & LLVM_GLOBAL_USED))
+        global->linkage = LLVM_LINKAGE_INTERNAL;
+}
+
 static Linkage linkage_of(const LlvmGlobal *global) {
     if (!is_defined(global))
         return global->linkage == LLVM_LINKAGE_EXTERN_WEAK ? LINKAGE_IMPORTED_WEAK

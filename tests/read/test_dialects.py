@@ -44,7 +44,7 @@ def test_values(name, expected):
 
 @pytest.mark.parametrize("level", ["-O0", "-O3"])
 def test_bitcode_of_llvm_7(level):
-    assert ptx(INPUTS / "typed.llvm7.bc", level, "-lineinfo") == ptx(TYPED, level, "-lineinfo")
+    assert ptx(INPUTS / "typed.llvm7.bc", level, "-G") == ptx(TYPED, level, "-G")
 
 
 @pytest.mark.parametrize(
@@ -56,7 +56,7 @@ def test_text_and_bitcode_give_the_same_ptx(text, version):
     binary = bitcode(text, version)
     rewritten = convert(f"llvm-dis-{version}", binary)
     for level in "-O0", "-O3":
-        assert ptx(binary, level, "-lineinfo") == ptx(rewritten, level, "-lineinfo")
+        assert ptx(binary, level, "-G") == ptx(rewritten, level, "-G")
     assert ptx(binary) == ptx(text)
 
 
@@ -66,7 +66,7 @@ def test_cpp(version, flags):
     target = ["--target=nvptx64-nvidia-cuda", "-march=sm_75", "-fno-rtti", "-fexceptions"]
     source = (INPUTS / "classes.cpp").read_bytes()
     binary = convert(f"clang-{version}", source, *target, *flags, "-xc++", "-emit-llvm", "-c")
-    assert ptx(binary, "-lineinfo") == ptx(convert(f"llvm-dis-{version}", binary), "-lineinfo")
+    assert ptx(binary, "-G") == ptx(convert(f"llvm-dis-{version}", binary), "-G")
     assert_stores(
         "call void @compute(ptr %out, i32 %zero)",
         [36, 0, 4],

@@ -145,6 +145,21 @@ static Type skip_truncation(const Selector *selector, Value *operand) {
     return source->type;
 }
 
+/* Whether a store may take the low bits of a value's register. If a floating-point instruction set
+ * that register, ptxas converts its value to an integer instead. */
+static bool is_safe_to_narrow(const Selector *selector, Value value) {
+    const Instruction *owner = original(selector, register_owner(&selector->selection, value));
+    return type_is_integer(owner->type) && (is_arithmetic(owner) || owner->opcode == OP_LOAD);
+}
+
+static void select_store(Selector *selector, Value value) {
+    Instruction *store = chosen(selector, value);
+    Value source = store->operands[1];
+    store->type = (uint8_t)skip_truncation(selector, &source);
+    if (is_safe_to_narrow(selector, source))
+        store->operands[1] = source;
+}
+
 static void select_form(Selector *selector, Value value) {
     Instruction *instruction = chosen(selector, value);
     uint32_t *operands = instruction->operands;
@@ -180,10 +195,11 @@ static void select_form(Selector *selector, Value value) {
         instruction->detail = (uint16_t)skip_truncation(selector, &operands[0]);
         break;
     case OP_STORE:
-        instruction->type = (uint8_t)skip_truncation(selector, &operands[1]);
+        select_store(selector, value);
         break;
     case OP_TRUNCATE:
-        if (instruction->type == TYPE_I8 && original(selector, operands[0])->type == TYPE_I16)
+        if (instruction->type == TYPE_I8 && original(selector, operands[0])->type == TYPE_I16 &&
+            is_safe_to_narrow(selector, operands[0]))
             share_register(selector, value);
         break;
     case OP_TO_GENERIC:

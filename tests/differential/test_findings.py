@@ -1,5 +1,6 @@
 """Faults that the random programs found, each reduced to its cause."""
 
+import re
 import struct
 
 import pytest
@@ -80,3 +81,24 @@ def test_argument_is_the_source_of_a_copy(copy, is_volatile):
     parameters = ", ptr byval(i64) %word"
     values = results(body, b"\xff" * 8, parameters=parameters, top=top, options=["-arch=sm_60"])
     assert values == [256**thread - 1 for thread in range(THREADS)]
+
+
+@pytest.mark.parametrize(
+    ("type_name", "code", "width"), [("half", "e", 16), ("float", "f", 32), ("double", "d", 64)]
+)
+def test_low_bits_of_a_float_are_stored(type_name, code, width):
+    """ptxas turns a narrow store from a register that float arithmetic set into a conversion. The
+    simulator follows the manual, so only the text shows that here."""
+    ir = f"""
+        define ptx_kernel void @kernel(ptr %out, {type_name} %value) {{
+            %sum = fadd {type_name} %value, %value
+            %bits = bitcast {type_name} %sum to i{width}
+            %low = trunc i{width} %bits to i8
+            store i8 %low, ptr %out
+            ret void
+        }}"""
+    ptx = compile_ptx(ir)
+    assert re.search(r"add\.\S*f\d+ (%\w+)", ptx)[1] != re.search(r"st\..* (%\w+);", ptx)[1]
+    with Module(ptx) as module, Buffer.zeros(1) as out:
+        module.launch("kernel", out, struct.pack(code, 3.3))
+        assert out.bytes() == struct.pack(code, 6.6)[:1]

@@ -56,6 +56,7 @@ bench:
 	$(call benchmark,build_time)
 	$(call benchmark,kernel_time)
 	$(call benchmark,agreement)
+	$(call benchmark,simulator_time)
 	$(call benchmark,triton_time)
 
 corpus:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from bench.prepare import SOURCES
 
 Array = NDArray[Any]
-Size = Literal["full", "small"]
+Size = Literal["full", "medium", "small"]
 
 TYPES = {
     f"{kind}{8 * size}": np.dtype(f"{kind}{size}").type

@@ -17,7 +17,7 @@ add_library(sim SHARED
     parse/constants.c parse/expression.c parse/form.c parse/function.c parse/instruction.c
     parse/layout.c parse/lexer.c parse/names.c parse/operands.c parse/program.c parse/shared.c
     parse/variables.c
-    run/access.c run/allocations.c run/attributes.c run/call.c run/cluster.c run/grid.c run/heap.c
+    run/access.c run/allocations.c run/attributes.c run/call.c run/children.c run/cluster.c run/grid.c run/heap.c
     run/images.c run/launch.c run/printf.c run/races.c run/report.c run/runtime.c run/settings.c
     run/sync.c run/taint.c run/warp.c)
 target_link_libraries(sim PRIVATE sim_options support Threads::Threads m ${CMAKE_DL_LIBS})
@@ -40,7 +40,7 @@ endfunction()
 
 add_fast_variant(baseline)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-    set(avx2 -mavx2 -mfma -mbmi -mbmi2)
+    set(avx2 -mavx2 -mfma -mbmi -mbmi2 -mpopcnt)
     add_fast_variant(avx2 ${avx2})
     add_fast_variant(avx512 ${avx2} -mavx512dq -mavx512vl -mavx512bw -mprefer-vector-width=512)
 endif()

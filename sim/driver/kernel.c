@@ -1,29 +1,6 @@
 /* Finding kernels, and their attributes and occupancy. */
 #include "sim/driver/kernel.h"
 
-/* Registers never limit a launch here. */
-enum { REPORTED_REGISTERS = 32 };
-
-static void set_defaults(int *attributes, const Program *program, const Function *function) {
-    const uint32_t *required = function->required_block;
-    uint64_t threads = required[0] ? volume(required) : function->most_threads;
-    attributes[CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK] =
-        threads && threads < MOST_BLOCK_THREADS ? (int)threads : MOST_BLOCK_THREADS;
-    attributes[CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES] = (int)function->shared_size;
-    attributes[CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES] = (int)program->constant_size;
-    attributes[CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES] = (int)function->local_size;
-    attributes[CU_FUNC_ATTRIBUTE_NUM_REGS] = REPORTED_REGISTERS;
-    attributes[CU_FUNC_ATTRIBUTE_PTX_VERSION] = (int)program->architecture;
-    attributes[CU_FUNC_ATTRIBUTE_BINARY_VERSION] = ARCHITECTURE;
-    attributes[CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES] =
-        (int)(DEFAULT_SHARED_BYTES - min_u32(function->shared_size, DEFAULT_SHARED_BYTES));
-    attributes[CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT] = -1;
-    attributes[CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET] = function->required_cluster[0] != 0;
-    for (int axis = 0; axis < 3; axis++)
-        attributes[CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH + axis] =
-            (int)function->required_cluster[axis];
-}
-
 static bool is_kernel(const Symbol *symbol) {
     return symbol->function && symbol->function->is_kernel;
 }
@@ -36,7 +13,7 @@ static CUresult give_kernel(Kernel **given, Module *module, const Function *func
         REQUIRE(kernel, OUT_OF_MEMORY);
         kernel->program = module->program;
         kernel->function = function;
-        set_defaults(kernel->attributes, module->program, function);
+        describe_kernel(module->program, function, kernel->attributes);
     }
     return GIVE(given, kernel);
 }

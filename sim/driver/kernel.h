@@ -8,7 +8,7 @@ typedef struct CUfunc_st {
     Object object;
     const Program *program;
     const Function *function;
-    int attributes[CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE + 1];
+    int attributes[KERNEL_ATTRIBUTE_COUNT];
 } Kernel;
 
 #define ENTER_KERNEL(kernel)                                                                       \

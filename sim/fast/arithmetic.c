@@ -62,7 +62,7 @@
 // NOLINTEND(readability-identifier-naming)
 
 ALWAYS_INLINE uint32_t canonical(float value) {
-    return value == value ? bits_of_float(value) : INT32_MAX; // NOLINT(misc-redundant-expression)
+    return isnan(value) ? INT32_MAX : bits_of_float(value);
 }
 
 /* As float_extreme, on bits. */
@@ -79,6 +79,31 @@ ALWAYS_INLINE int32_t truncated(float value) {
     int32_t whole = (int32_t)(clamped < 0x1p31F ? clamped : 0);
     whole = value >= 0x1p31F ? INT32_MAX : whole;
     return (bits_of_float(value) & INT32_MAX) > 0x7F800000 ? 0 : whole;
+}
+
+ALWAYS_INLINE uint32_t permuted(uint32_t low, uint32_t high, uint32_t selectors) {
+    uint32_t word = 0;
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < 4; i++) {
+        uint32_t selector = selectors >> 4 * i;
+        uint32_t byte = (selector & 4 ? high : low) >> 8 * (selector & 3);
+        word |= ((selector & 8 ? -(byte >> 7 & 1) : byte) & 0xFF) << 8 * i;
+    }
+    return word;
+}
+
+ALWAYS_INLINE uint32_t field_of(uint32_t word, uint32_t position, uint32_t length) {
+    uint32_t shifted = word >> (position & 31) & -(uint32_t)((position & 0xE0) == 0);
+    return shifted & ~(UINT32_MAX << (length & 31) & -(uint32_t)((length & 0xE0) == 0));
+}
+
+/* A double holds the quotient closely enough for its whole part to be exact. */
+ALWAYS_INLINE uint32_t quotient(double dividend, double divisor) {
+    return divisor == 0 ? UINT32_MAX : (uint32_t)(int64_t)(dividend / (divisor == 0 ? 1 : divisor));
+}
+
+ALWAYS_INLINE float flushed(float value) {
+    return fabsf(value) < 0x1p-126F ? copysignf(0, value) : value;
 }
 
 UNARY(move_32, U32, U32, a)
@@ -127,13 +152,27 @@ TERNARY(multiply_add_32, U32, U32, U32, (a) * (b) + c)
 TERNARY(multiply_add_64, U64, U64, U64, (a) * (b) + c)
 TERNARY(multiply_add_wide_u32, U64, U32, U64, (uint64_t)(a) * (b) + c)
 TERNARY(multiply_add_wide_s32, U64, S32, U64, (uint64_t)((int64_t)(a) * (b)) + c)
+TERNARY(permute, U32, U32, U32, permuted(a, b, c))
+TERNARY(extract_u32, U32, U32, U32, field_of(a, b, c))
+BINARY(divide_u32, U32, U32, U32, quotient(a, b))
+BINARY(divide_s32, U32, S32, S32, quotient(a, b))
+BINARY(remainder_u32, U32, U32, U32, (a - quotient(a, b) * b) | -(uint32_t)(b == 0))
+BINARY(remainder_s32, U32, S32, S32,
+       ((uint32_t)a - quotient(a, b) * (uint32_t)b) | -(uint32_t)(b == 0))
+BINARY(minimum_u64, U64, U64, U64, a < b ? a : b)
+BINARY(maximum_u64, U64, U64, U64, a > b ? a : b)
+BINARY(minimum_s64, S64, S64, S64, a < b ? a : b)
+BINARY(maximum_s64, S64, S64, S64, a > b ? a : b)
+BINARY(shift_right_u16, U32, U32, U32, (a & 0xFFFF) >> min_u32(b, 16))
+BINARY(multiply_wide_u16, U32, U32, U32, (a & 0xFFFF) * (b & 0xFFFF))
+UNARY(count_ones_32, U32, U32, __builtin_popcount(a))
 TERNARY(funnel_left, U32, U32, U32, b << (c & 31) | a >> 1 >> (~c & 31))
 TERNARY(funnel_right, U32, U32, U32, a >> (c & 31) | b << 1 << (~c & 31))
 
-UNARY(negate_f32, U32, U32, a ^ 1U << 31)
-UNARY(negate_f64, U64, U64, a ^ (uint64_t)1 << 63)
-UNARY(absolute_f32, U32, U32, (a)&INT32_MAX)
-UNARY(absolute_f64, U64, U64, (a)&INT64_MAX)
+UNARY(negate_f32, U32, F32, canonical(-a))
+UNARY(negate_f64, F64, F64, isnan(a) ? a + a : -a)
+UNARY(absolute_f32, U32, F32, canonical(fabsf(a)))
+UNARY(absolute_f64, F64, F64, isnan(a) ? a + a : fabs(a))
 UNARY(root_f32, U32, F32, canonical(sqrtf(a)))
 UNARY(root_f64, F64, F64, sqrt(a))
 UNARY(reciprocal_f32, U32, F32, canonical(1 / a))
@@ -144,6 +183,10 @@ UNARY(s32_to_f64, F64, S32, a)
 UNARY(f32_to_f64, F64, F32, a)
 UNARY(f64_to_f32, F32, F64, a)
 UNARY(f32_to_s32, S32, F32, truncated(a))
+UNARY(saturate_f32, F32, F32, a > 1 ? 1 : a > 0 ? a : 0)
+UNARY(exponential_f32, U32, F32, canonical((float)exp2((double)a)))
+UNARY(flushing_exponential_f32, U32, F32, canonical(a < -126 ? 0 : (float)exp2((double)a)))
+BINARY(flushing_add_f32, U32, F32, F32, canonical(flushed(flushed(a) + flushed(b))))
 BINARY(add_f32, U32, F32, F32, canonical(a + b))
 BINARY(subtract_f32, U32, F32, F32, canonical(a - b))
 BINARY(multiply_f32, U32, F32, F32, canonical((a) * (b)))
@@ -261,6 +304,23 @@ const FastForm OF_VARIANT(fast_forms)[] = {
     {"shr", ONLY(S32), 0, shift_right_s32},
     {"shr", UNSIGNED_64, 0, shift_right_u64},
     {"shr", ONLY(S64), 0, shift_right_s64},
+    {"shr", ONLY(B16) | ONLY(U16), 0, shift_right_u16},
+    {"mul.wide", ONLY(U16), 0, multiply_wide_u16},
+    {"prmt", ONLY(B32), 0, permute},
+    {"bfe", ONLY(U32), 0, extract_u32},
+    {"popc", ONLY(B32), 0, count_ones_32},
+    {"div", ONLY(U32), 0, divide_u32},
+    {"div", ONLY(S32), 0, divide_s32},
+    {"rem", ONLY(U32), 0, remainder_u32},
+    {"rem", ONLY(S32), 0, remainder_s32},
+    {"min", ONLY(U64), 0, minimum_u64},
+    {"min", ONLY(S64), 0, minimum_s64},
+    {"max", ONLY(U64), 0, maximum_u64},
+    {"max", ONLY(S64), 0, maximum_s64},
+    {"cvt.sat", ONLY(F32), ONLY(F32), saturate_f32},
+    {"ex2.approx", ONLY(F32), 0, exponential_f32},
+    {"ex2.approx.ftz", ONLY(F32), 0, flushing_exponential_f32},
+    {"add.ftz", ONLY(F32), 0, flushing_add_f32},
     {"shf.l.wrap", ONLY(B32), 0, funnel_left},
     {"shf.r.wrap", ONLY(B32), 0, funnel_right},
     {"selp", NARROW | ONLY(F32), 0, select_32},

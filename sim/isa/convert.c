@@ -4,21 +4,25 @@
 
 #include <math.h>
 
-/* Packs the sources into bits, and unpacks those into the results. */
-static void move(const Thread *thread) {
-    const Instruction *instruction = thread->instruction;
+/* Joins several sources into each result, or splits each source into several. */
+static void move(Frame *frame, const Instruction *instruction, Mask lanes) {
     const Form *form = instruction->form;
-    unsigned results = instruction->result_count;
-    unsigned sources = instruction->operand_count - results;
-    unsigned size = max_u32(type_bits[form->types[0]] / 8, 1) * form->vector_length;
-    char bytes[LARGEST_ACCESS];
-    for (unsigned i = 0; i < sources; i++)
-        memcpy(bytes + i * (size / sources), &(uint64_t){get(thread, results + i)}, size / sources);
-    for (unsigned i = 0; i < results; i++) {
-        uint64_t piece = 0;
-        memcpy(&piece, bytes + i * (size / results), size / results);
-        put(thread, i, piece);
+    const Operand *results = instruction->operands;
+    const Operand *sources = results + instruction->result_count;
+    unsigned source_count = instruction->operand_count - instruction->result_count;
+    unsigned bits = type_bits[form->types[0]] * form->vector_length;
+    unsigned source_bits = bits / source_count;
+    unsigned result_bits = bits / instruction->result_count;
+    uint64_t words[LARGEST_ACCESS / 8][LANES];
+    for (unsigned i = 0, at = 0; i < source_count; i++, at += source_bits) {
+        uint64_t *word = words[at / 64];
+        FOR_EACH_LANE(lane, lanes)
+        word[lane] = (at % 64 ? word[lane] : 0) |
+                     (read_lane(frame, sources[i], lane) & low_mask(source_bits)) << at % 64;
     }
+    for (unsigned i = 0, at = 0; i < instruction->result_count; i++, at += result_bits)
+        FOR_EACH_LANE(lane, lanes)
+    write_lane(frame, results[i], lane, words[at / 64][lane] >> at % 64);
 }
 
 static double round_to_whole(double value, Rounding rounding) {
@@ -53,15 +57,19 @@ static uint64_t float_to_integer(Type to, Type from, double value) {
 }
 
 static uint64_t from_float(const Form *form, Type to, Type from, uint64_t bits) {
-    double value = decode(from, flushed(form, from, bits));
-    if (has(form, WORD_RNI) || has(form, WORD_RZI) || has(form, WORD_RMI) || has(form, WORD_RPI))
-        value = round_to_whole(value, form->rounding);
+    bool makes_whole =
+        has(form, WORD_RNI) || has(form, WORD_RZI) || has(form, WORD_RMI) || has(form, WORD_RPI);
+    bool is_plain = !makes_whole && !has(form, WORD_FTZ) && !has(form, WORD_SAT);
+    if (is_plain && to == TYPE_F32 && (from == TYPE_F32 || from == TYPE_BF16))
+        return bits << (32 - type_bits[from]);
+    double value = decode(from, to == TYPE_F16 ? bits : flushed(form, from, bits));
+    value = makes_whole ? round_to_whole(value, form->rounding) : value;
     if (!type_is_float(to))
         return float_to_integer(to, from, value);
     value = clamp_result(form, value);
-    /* Between f32 and f64, a NaN keeps what it can of its payload. */
-    if (isnan(value) && to == TYPE_F32 && from == TYPE_F64)
-        return bits_of_float((float)value);
+    /* The hardware keeps a NaN's payload in these conversions alone. */
+    if (isnan(value) && (to == TYPE_F64 || from == TYPE_F64 || form->rounding == ROUND_AWAY))
+        return convert_nan(to, from, from == TYPE_F32 && has(form, WORD_FTZ) ? INT32_MAX : bits);
     return flushed(form, to, encode(to, value, form->rounding));
 }
 
@@ -106,7 +114,7 @@ static uint64_t pack_saturated(const Form *form, const uint64_t *sources) {
 #define PAIRS (ONLY(F16X2) | ONLY(BF16X2) | ONLY(E4M3X2) | ONLY(E5M2X2))
 
 const Opcode convert_opcodes[] = {
-    {"mov", 0, INTEGERS | FLOATS | ONLY(PRED) | ONLY(B128), "Xx", .each = move},
+    {"mov", 0, INTEGERS | FLOATS | ONLY(PRED) | ONLY(B128), "Xx", .run = move},
     {"cvt", WORD_PACK, INTEGERS | BYTES | ONLY(U2) | ONLY(S2) | ONLY(U4) | ONLY(S4), "Uss?u",
      .compute = pack_saturated},
     {"cvt", 0, PAIRS, "Ez?z", .compute = convert_pair},

@@ -11,9 +11,14 @@ static double source(const Form *form, const uint64_t *sources, unsigned index) 
     return float_source(form, form->element, sources[index]);
 }
 
+/* `.ftz` flushes what would be below the normal numbers if rounded with an exponent of any size. */
 static uint64_t result(const Form *form, double value) {
-    uint64_t bits = encode(form->element, clamp_result(form, value), form->rounding);
-    return has(form, WORD_FTZ) ? flush_subnormal(form->element, bits) : bits;
+    Type type = form->element;
+    value = clamp_result(form, value);
+    if (has(form, WORD_FTZ) && fabs(value) < least_normal(type) &&
+        fabs(decode(type, encode(type, 2 * value, form->rounding))) < 2 * least_normal(type))
+        value = copysign(0, value);
+    return encode(type, value, form->rounding);
 }
 
 /* The sum, with its last bit set if it is inexact: rounding that again is rounding once. */
@@ -139,16 +144,15 @@ static uint64_t hyperbolic_tangent(const Form *form, const uint64_t *sources) {
     return result(form, tanh(source(form, sources, 0)));
 }
 
-static uint64_t flushed(const Form *form, uint64_t bits) {
-    return has(form, WORD_FTZ) ? flush_subnormal(form->element, bits) : bits;
-}
-
+/* The hardware does these two by adding zero, so a NaN does not have its sign changed. */
 static uint64_t negate(const Form *form, const uint64_t *sources) {
-    return flushed(form, sources[0]) ^ sign_bit(form->element);
+    double value = source(form, sources, 0);
+    return result(form, isnan(value) ? value + value : -value);
 }
 
 static uint64_t absolute(const Form *form, const uint64_t *sources) {
-    return flushed(form, sources[0]) & ~sign_bit(form->element);
+    double value = source(form, sources, 0);
+    return result(form, isnan(value) ? value + value : fabs(value));
 }
 
 static uint64_t copy_sign(const Form *form, const uint64_t *sources) {

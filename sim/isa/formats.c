@@ -98,6 +98,17 @@ uint64_t encode_integer(Type type, bool is_negative, uint64_t magnitude, Roundin
                      : 0;
 }
 
+uint64_t convert_nan(Type to, Type from, uint64_t bits) {
+    uint64_t fraction =
+        bits << (64 - formats[from].fraction_bits - formats[from].padding_bits) | (uint64_t)1 << 63;
+    return with_sign(to, bits & sign_bit(from),
+                     first_special(to) | fraction >> (64 - formats[to].fraction_bits));
+}
+
+double least_normal(Type type) {
+    return double_of((uint64_t)(1024 - bias(formats[type])) << 52);
+}
+
 double largest_finite(Type type) {
     return decode(type, with_sign(type, false, first_special(type) - 1));
 }

@@ -34,9 +34,13 @@ static inline uint32_t bits_of_float(float value) {
 
 double decode(Type type, uint64_t bits);
 
+/* A quiet NaN with the sign of this one, and what fits of its payload. */
+uint64_t convert_nan(Type to, Type from, uint64_t bits);
+
 /* A NaN becomes the format's canonical one, but for f64, which keeps its payload. */
 uint64_t encode(Type type, double value, Rounding rounding);
 uint64_t encode_integer(Type type, bool is_negative, uint64_t magnitude, Rounding rounding);
+double least_normal(Type type);
 double largest_finite(Type type);
 bool is_subnormal(Type type, uint64_t bits);
 

@@ -195,35 +195,65 @@ static unsigned dense_column(const Thread *thread, const Fragment *a, Cell cell)
     return ((4 * group + chosen) * unit + cell.column * bits % unit) / bits;
 }
 
-static uint64_t dot_integers(const Form *form, const uint64_t *left, const uint64_t *right,
-                             const uint8_t *columns, unsigned count, uint64_t addend) {
+/* The indexes of two elements that are multiplied. */
+typedef struct Pair {
+    unsigned left;
+    unsigned right;
+} Pair;
+
+/* A row of A and a column of B. */
+typedef struct Products {
+    Type type;
+    const uint64_t *left;
+    const uint64_t *right;
+    unsigned count;
+    Pair pairs[MOST_DEPTH];
+} Products;
+
+static bool is_float_byte(Type type) {
+    return type == TYPE_E4M3 || type == TYPE_E5M2;
+}
+
+/* Hopper widens floats of 8 bits, first the lower half of each register and then the upper. */
+static void pair_up(const Thread *thread, const Fragment *a, unsigned row, Products *products) {
+    unsigned half = a->columns / 2;
+    for (unsigned i = 0; i < a->columns; i++) {
+        unsigned column = is_float_byte(a->type) ? i % half / 2 * 4 + i / half * 2 + i % 2 : i;
+        bool is_sparse = has(thread->instruction->form, WORD_SPARSE);
+        products->pairs[i] =
+            (Pair){column, is_sparse ? dense_column(thread, a, (Cell){row, column}) : column};
+    }
+}
+
+static uint64_t dot_integers(const Form *form, const Products *products, uint64_t addend) {
     int64_t sum = (int32_t)addend;
-    for (unsigned i = 0; i < count; i++) {
-        int64_t a = (int64_t)type_extend(form->types[1], left[i]);
-        int64_t b = (int64_t)type_extend(form->types[2], right[columns[i]]);
+    for (const Pair *pair = products->pairs; pair < products->pairs + products->count; pair++) {
+        int64_t a = (int64_t)type_extend(form->types[1], products->left[pair->left]);
+        int64_t b = (int64_t)type_extend(form->types[2], products->right[pair->right]);
         sum += form->operation == WORD_XOR ? a ^ b : a * b;
     }
     return has(form, WORD_SATFINITE) ? saturate(TYPE_S32, sum) : (uint64_t)sum;
 }
 
 /* The power of two of a value's leading bit, as its format stores it; zero for zero. */
-static double scale_of(double value, Type type) {
-    double least = type == TYPE_F32 || type == TYPE_TF32 || type == TYPE_BF16 ? 0x1p-126 : 0x1p-14;
+static double scale_of(double value, double least) {
+
     double scale = double_of(bits_of_double(value) & (uint64_t)0x7FF << 52);
     return scale == 0 || scale > least ? scale : least;
 }
 
 /* Hopper adds up a batch of exact products and the running sum at once. Each is first cut off 25
  * bits below the largest, and so is a result of f32, at its own last bit. */
-static double add_batch(Type input, Type output, const uint64_t *left, const uint64_t *right,
-                        const uint8_t *columns, unsigned count, double sum) {
-    double terms[MOST_SIDE];
-    double largest = scale_of(sum, output);
+static double add_batch(const Products *products, const Pair *pairs, unsigned count, Type output,
+                        double sum) {
+    double terms[MOST_DEPTH];
+    double least = least_normal(is_float_byte(products->type) ? TYPE_F16 : products->type);
+    double largest = scale_of(sum, least_normal(output));
     double plain = sum;
     for (unsigned i = 0; i < count; i++) {
-        double a = double_of(left[i]);
-        double b = double_of(right[columns[i]]);
-        double scale = scale_of(a, input) * scale_of(b, input);
+        double a = double_of(products->left[pairs[i].left]);
+        double b = double_of(products->right[pairs[i].right]);
+        double scale = scale_of(a, least) * scale_of(b, least);
         largest = scale > largest ? scale : largest;
         plain += terms[i] = a * b;
     }
@@ -240,20 +270,26 @@ static double add_batch(Type input, Type output, const uint64_t *left, const uin
         encode(output, sum, output == TYPE_F32 && fabs(sum) < 0x1p128 ? ROUND_ZERO : ROUND_EVEN));
 }
 
-/* The elements have been made doubles. */
-static uint64_t dot_floats(const Form *form, Type input, const uint64_t *left,
-                           const uint64_t *right, const uint8_t *columns, unsigned count,
-                           double sum) {
-    if (input == TYPE_F64) {
-        for (unsigned i = 0; i < count; i++)
-            sum =
-                fuse_doubles(form->rounding, double_of(left[i]), double_of(right[columns[i]]), sum);
-        return bits_of_double(sum);
+/* The elements have been made doubles. What Hopper's tensor cores lack, ptxas makes from products
+ * that start at zero, and an ordinary addition. */
+static uint64_t dot_floats(const Form *form, const Products *products, double addend) {
+    Type input = products->type;
+    Type output = form->types[0];
+    bool adds_last = is_by_quad_pairs(form) || is_float_byte(input);
+    double sum = adds_last ? 0 : addend;
+    if (input == TYPE_F64 || is_by_quad_pairs(form)) {
+        for (unsigned i = 0; i < products->count; i++) {
+            sum = fuse_doubles(form->rounding, double_of(products->left[i]),
+                               double_of(products->right[i]), sum);
+            sum = input == TYPE_F64 ? sum : (float)sum;
+        }
+    } else {
+        bool takes_two = is_float_byte(input) || (input == TYPE_TF32 && form->n == 16);
+        unsigned batch = products->count / (takes_two ? 2 : 1);
+        for (unsigned i = 0; i < products->count; i += batch)
+            sum = add_batch(products, products->pairs + i, batch, output, sum);
     }
-    unsigned batch = min_u32(count, input == TYPE_TF32 ? 8 : 16);
-    for (unsigned i = 0; i < count; i += batch)
-        sum = add_batch(input, form->types[0], left + i, right, columns + i, batch, sum);
-    return encode(form->types[0], clamp_result(form, sum), ROUND_EVEN);
+    return encode(output, clamp_result(form, adds_last ? (float)(sum + addend) : sum), ROUND_EVEN);
 }
 
 static void gather_values(const Thread *thread, const Fragment *fragment, uint64_t *matrix) {
@@ -272,7 +308,8 @@ static void multiply(Frame *frame, const Instruction *instruction, Mask lanes) {
     Fragment a = fragment_at(&thread, 1, ROLE_A, names_all ? form->types[1] : TYPE_F16);
     Fragment b = fragment_at(&thread, 2, ROLE_B, names_all ? form->types[2] : TYPE_F16);
     Fragment c = fragment_at(&thread, 3, ROLE_C, form->types[names_all ? 3 : 1]);
-    if (type_is_float(a.type) != type_is_float(d.type))
+    if (type_is_float(a.type) != type_is_float(d.type) || type_bits[a.type] != type_bits[b.type] ||
+        (!type_is_float(a.type) && type_bits[a.type] > 8))
         fault(&thread, CUDA_ERROR_ILLEGAL_INSTRUCTION, "the types do not agree");
     uint64_t left[MOST_ELEMENTS];
     uint64_t right[MOST_ELEMENTS];
@@ -280,19 +317,16 @@ static void multiply(Frame *frame, const Instruction *instruction, Mask lanes) {
     gather_values(&thread, &a, left);
     gather_values(&thread, &b, right);
     gather_values(&thread, &c, sums);
+    Products products = {.type = a.type, .count = a.columns};
     for (unsigned row = 0; row < d.rows; row++) {
-        uint8_t columns[MOST_DEPTH];
-        for (unsigned i = 0; i < a.columns; i++)
-            columns[i] =
-                (uint8_t)(has(form, WORD_SPARSE) ? dense_column(&thread, &a, (Cell){row, i}) : i);
+        pair_up(&thread, &a, row, &products);
+        products.left = &left[row * a.columns];
         for (unsigned column = 0; column < d.columns; column++) {
-            const uint64_t *a_row = &left[row * a.columns];
-            const uint64_t *b_row =
+            products.right =
                 &right[(column + (is_by_quad_pairs(form) ? row / TILE * TILE : 0)) * b.columns];
             uint64_t *sum = &sums[row * d.columns + column];
-            *sum = type_is_float(d.type)
-                       ? dot_floats(form, a.type, a_row, b_row, columns, a.columns, double_of(*sum))
-                       : dot_integers(form, a_row, b_row, columns, a.columns, *sum);
+            *sum = type_is_float(d.type) ? dot_floats(form, &products, double_of(*sum))
+                                         : dot_integers(form, &products, *sum);
         }
     }
     scatter(&thread, &d, sums);

@@ -51,6 +51,9 @@ void read_shared_address(Frame *frame, const Instruction *instruction, Mask lane
 const Builtin *builtin_named(String name);
 bool builtin_uses_heap(const Builtin *builtin);
 
+/* The functions of that library that wait, and so are written in PTX. */
+extern const char grid_barrier_source[];
+
 /* Whether a comparison of integers holds. */
 bool compare_integers(Word comparison, bool is_signed, uint64_t left, uint64_t right);
 

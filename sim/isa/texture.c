@@ -78,7 +78,7 @@ static int64_t addressed(const Fetch *fetch, unsigned axis, int64_t index, int64
     CUaddress_mode mode = fetch->view->sampling.addressMode[axis];
     if (index >= 0 && index < size)
         return index;
-    if (mode == CU_TR_ADDRESS_MODE_BORDER || fetch->view->is_linear)
+    if (mode == CU_TR_ADDRESS_MODE_BORDER || fetch->has_whole_coordinates)
         return OUTSIDE;
     if (mode == CU_TR_ADDRESS_MODE_CLAMP || !fetch->is_normalized ||
         is_cube(fetch->thread->instruction->form))
@@ -109,7 +109,7 @@ static Color texel_at(const Fetch *fetch, const Image *image, const int64_t inde
                   .bytes;
     for (unsigned i = 0; i < view->channel_count; i++) {
         uint64_t bits = 0;
-        float border = view->is_linear ? 0 : view->sampling.borderColor[i];
+        float border = fetch->has_whole_coordinates ? 0 : view->sampling.borderColor[i];
         if (bytes)
             memcpy(&bits, bytes + i * size, size);
         color.channels[i] = bytes                  ? channel_value(view, i, bits)
@@ -135,6 +135,14 @@ static void find_corner(const Fetch *fetch, const Image *image, int64_t corner[3
     }
 }
 
+/* The weights of a plane's four texels have 8 bits too, and add up to one. */
+static double corner_weight(const double weights[3], unsigned which) {
+    double both = floor(weights[0] * weights[1] * WEIGHT_STEPS + 0.5) / WEIGHT_STEPS;
+    const double plane[] = {1 - weights[0] - weights[1] + both, weights[0] - both,
+                            weights[1] - both, both};
+    return plane[which % 4] * (which / 4 ? weights[2] : 1 - weights[2]);
+}
+
 static void add_weighted(Color *sum, Color color, double weight) {
     for (unsigned i = 0; i < CHANNELS && weight != 0; i++)
         sum->channels[i] += weight * color.channels[i];
@@ -155,12 +163,9 @@ static Color sample_level(const Fetch *fetch, unsigned level) {
     Color sum = {0};
     for (unsigned which = 0; which < 1U << fetch->axis_count; which++) {
         int64_t index[3];
-        double weight = 1;
-        for (unsigned axis = 0; axis < 3; axis++) {
+        for (unsigned axis = 0; axis < 3; axis++)
             index[axis] = corner[axis] + (which >> axis & 1);
-            weight *= which >> axis & 1 ? weights[axis] : 1 - weights[axis];
-        }
-        add_weighted(&sum, texel_at(fetch, image, index), weight);
+        add_weighted(&sum, texel_at(fetch, image, index), corner_weight(weights, which));
     }
     return sum;
 }

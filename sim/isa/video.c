@@ -133,10 +133,7 @@ static void multiply_and_add(const Thread *thread) {
     uint64_t sum =
         (negates_product ? -product : product) + addend + (negates_addend || has(form, WORD_PO));
     unsigned shift = has(form, WORD_SHR7) ? 7 : has(form, WORD_SHR15) ? 15 : 0;
-    int64_t value = is_result_signed ? (int64_t)sum >> shift : (int64_t)(sum >> shift);
-    put(thread, 0,
-        (uint64_t)limited(form, !is_result_signed && value < 0 ? INT64_MAX : value, 32,
-                          is_result_signed));
+    put(thread, 0, (uint64_t)limited(form, (int64_t)sum >> shift, 32, is_result_signed));
 }
 
 /* The name is "v", the operation, and the count of parts if there are several. */

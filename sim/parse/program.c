@@ -179,6 +179,10 @@ static CUresult build(Parser *parser, const Source *sources, size_t count) {
     ARRAY_PUSH(&parser->scratch, &parser->bindings, (Binding){0});
     for (size_t i = 0; i < count; i++)
         parse_source(parser, &sources[i]);
+    if (program_find(program, "cudaCGSynchronize") ||
+        program_find(program, "cudaCGSynchronizeGrid"))
+        parse_source(parser,
+                     &(Source){STRING("the device runtime"), string_of(grid_barrier_source)});
     link_program(parser);
     return CUDA_SUCCESS;
 }

@@ -65,7 +65,7 @@ Shadow *shadow_create(Worker *worker);
 Taint shadow_read(const Thread *thread, Target target, size_t size);
 void shadow_write(const Thread *thread, Target target, const void *data, size_t size, Taint taint);
 
-/* The same for weak accesses of whole words by a warp, in its own block. They return false if
+/* The same for weak accesses by a warp, in its own block. They return false if
  * anything is out of the ordinary, and the lanes must then go one by one. */
 bool shadow_read_lanes(Warp *warp, uint32_t place, Mask lanes, uint32_t address,
                        const uint32_t *offsets, uint32_t size);

@@ -1,4 +1,4 @@
-/* What the device says of itself. Its clock counts nanoseconds. */
+/* What the device says of itself and of kernels. Its clock counts nanoseconds. */
 #include "sim/run/launch.h"
 
 enum { ATTRIBUTE_COUNT = 148 };
@@ -75,4 +75,28 @@ static const int attributes[ATTRIBUTE_COUNT] = {
 
 int device_attribute(int attribute) {
     return attribute > 0 && attribute < ATTRIBUTE_COUNT ? attributes[attribute] : -1;
+}
+
+/* Registers never limit a launch here. */
+enum { REPORTED_REGISTERS = 32 };
+
+void describe_kernel(const Program *program, const Function *function,
+                     int attributes[KERNEL_ATTRIBUTE_COUNT]) {
+    const uint32_t *required = function->required_block;
+    uint64_t threads = required[0] ? volume(required) : function->most_threads;
+    attributes[CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK] =
+        threads && threads < MOST_BLOCK_THREADS ? (int)threads : MOST_BLOCK_THREADS;
+    attributes[CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES] = (int)function->shared_size;
+    attributes[CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES] = (int)program->constant_size;
+    attributes[CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES] = (int)function->local_size;
+    attributes[CU_FUNC_ATTRIBUTE_NUM_REGS] = REPORTED_REGISTERS;
+    attributes[CU_FUNC_ATTRIBUTE_PTX_VERSION] = (int)program->architecture;
+    attributes[CU_FUNC_ATTRIBUTE_BINARY_VERSION] = ARCHITECTURE;
+    attributes[CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES] =
+        (int)(DEFAULT_SHARED_BYTES - min_u32(function->shared_size, DEFAULT_SHARED_BYTES));
+    attributes[CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT] = -1;
+    attributes[CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET] = function->required_cluster[0] != 0;
+    for (int axis = 0; axis < 3; axis++)
+        attributes[CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH + axis] =
+            (int)function->required_cluster[axis];
 }

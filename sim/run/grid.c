@@ -106,6 +106,7 @@ static Progress take_turns(Scheduler *scheduler) {
     while (*link) {
         Cluster *cluster = *link;
         Progress progress = launch->result ? PROGRESS_YIELDED : cluster_run(cluster);
+        report_deferred_fault(&scheduler->worker);
         least = progress < least ? progress : least;
         if (progress == PROGRESS_MADE) {
             *link = cluster->next;

@@ -109,13 +109,19 @@ static bool is_in_bounds(uintptr_t address, size_t size) {
 }
 
 static CUresult copy_or_fill(const ChildLaunch *child) {
-    if (!is_in_bounds(child->destination, child->size) ||
-        (child->source && !is_in_bounds(child->source, child->size)))
-        return CUDA_ERROR_ILLEGAL_ADDRESS;
-    if (child->source)
-        memmove((void *)child->destination, (const void *)child->source, child->size);
-    else
-        memset((void *)child->destination, child->value, child->size);
+    size_t size = child->extent[0];
+    for (uint64_t z = 0; z < child->extent[2]; z++) {
+        for (uint64_t y = 0; y < child->extent[1]; y++) {
+            uintptr_t to = row_address(&child->to, y, z);
+            uintptr_t from = row_address(&child->from, y, z);
+            if (!is_in_bounds(to, size) || (child->from.start && !is_in_bounds(from, size)))
+                return CUDA_ERROR_ILLEGAL_ADDRESS;
+            if (child->from.start)
+                memmove((void *)to, (const void *)from, size);
+            else
+                memset((void *)to, child->value, size);
+        }
+    }
     return CUDA_SUCCESS;
 }
 

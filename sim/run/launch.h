@@ -25,6 +25,12 @@ enum {
 /* The value of a device attribute, or -1 if there is no such attribute. */
 int device_attribute(int attribute);
 
+enum { KERNEL_ATTRIBUTE_COUNT = CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE + 1 };
+
+/* Sets the attributes that do not start as zero. */
+void describe_kernel(const Program *program, const Function *function,
+                     int attributes[KERNEL_ATTRIBUTE_COUNT]);
+
 /* The checks that can be turned off. */
 enum { CHECK_RACES = 1, CHECK_UNINITIALIZED = 2, CHECK_BARRIERS = 4 };
 

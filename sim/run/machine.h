@@ -174,10 +174,16 @@ typedef struct Launch {
     ChildLaunch *last_child;
 } Launch;
 
+typedef struct Description {
+    char text[4096];
+} Description;
+
 struct Worker {
     Launch *launch;
     Arena arena;
     jmp_buf escape;
+    bool has_deferred_fault;
+    Description message;
     Frame **free_frames;               /* for each symbol */
     Region regions[REGION_CACHE_SIZE]; /* the last that each instruction used, by its place */
 };
@@ -266,9 +272,10 @@ void *worker_allocate(Worker *worker, size_t size);
 /* Ends the launch with this result, after a message that names the thread and its place. */
 _Noreturn void fault(const Thread *thread, CUresult result, const char *format, ...) PRINTF_LIKE(3);
 
-typedef struct Description {
-    char text[1024];
-} Description;
+/* The same, but only once the cluster has had its turn: a race that it shows is the likelier cause.
+ */
+void defer_fault(const Thread *thread, const char *format, ...) PRINTF_LIKE(2);
+void report_deferred_fault(Worker *worker);
 
 /* As in "a.cu:12 (PTX line 40)". */
 Description describe_place(const Program *program, uint32_t place);

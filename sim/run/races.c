@@ -86,6 +86,7 @@ static void check_order(const Thread *thread, Target target, const char *access,
     if (is_ordered(warp, thread->lane, earlier & ~STAMP_TAINTED) ||
         (earlier & stamp_of(thread) & STAMP_STRONG) || !(launch->checks & CHECK_RACES))
         return;
+    warp->worker->has_deferred_fault = false;
     fault(thread, CUDA_ERROR_LAUNCH_FAILED,
           "race on shared address 0x%x: this %s and a %s by %s at %s have no barrier between them",
           target.address, access, earlier_access,
@@ -93,25 +94,26 @@ static void check_order(const Thread *thread, Target target, const char *access,
           describe_place(launch->program, place).text);
 }
 
-/* The cell for the access that starts at a target, and in `*size` how many of its bytes that has.
- */
-static Cell *cell_at(const Thread *thread, Target target, size_t *size) {
-    Shadow *shadow = target.block->shadow;
-    Cell *word = &shadow->words[target.address / 4];
-    if (word->write != STAMP_SPLIT && target.address % 4 == 0 && *size >= 4) {
-        *size = 4;
-        return word;
-    }
+static Cell *byte_cell(Worker *worker, Shadow *shadow, uint32_t address) {
+    Cell *word = &shadow->words[address / 4];
     if (word->write != STAMP_SPLIT) {
-        Worker *worker = thread->frame->warp->worker;
         if (!shadow->bytes)
             shadow->bytes = ALLOCATE_RAW(&worker->arena, Cell, worker->launch->shared_end);
         for (uint32_t i = 0; i < 4; i++)
-            shadow->bytes[target.address / 4 * 4 + i] = *word;
+            shadow->bytes[address / 4 * 4 + i] = *word;
         word->write = STAMP_SPLIT;
     }
-    *size = 1;
-    return &shadow->bytes[target.address];
+    return &shadow->bytes[address];
+}
+
+/* The cell for the access that starts at a target, and in `*size` how many of its bytes that has.
+ */
+static Cell *cell_at(const Thread *thread, Target target, size_t *size) {
+    Cell *word = &target.block->shadow->words[target.address / 4];
+    *size = word->write != STAMP_SPLIT && target.address % 4 == 0 && *size >= 4 ? 4 : 1;
+    return *size == 4
+               ? word
+               : byte_cell(thread->frame->warp->worker, target.block->shadow, target.address);
 }
 
 /* Of the reads, the oldest that is not yet ordered is the one worth keeping. */
@@ -158,43 +160,74 @@ static inline bool is_plain_and_ordered(const Warp *warp, unsigned lane, Stamp s
     return stamp < STAMP_TAINTED && is_ordered(warp, lane, stamp);
 }
 
+static inline bool try_reading(const Warp *warp, unsigned lane, Cell *cell, uint32_t place) {
+    if (cell->write < warp->cluster->start || !is_plain_and_ordered(warp, lane, cell->write))
+        return false;
+    note_read(warp, lane, cell, warp->cluster->now | (warp->first_thread + lane), place);
+    return true;
+}
+
+static bool try_reading_bytes(Warp *warp, unsigned lane, uint32_t address, uint32_t size,
+                              uint32_t place) {
+    Shadow *shadow = warp->block->shadow;
+    for (uint32_t end = address + min_u32(size, 4); address < end; address++)
+        if (!try_reading(warp, lane, byte_cell(warp->worker, shadow, address), place))
+            return false;
+    return true;
+}
+
 bool shadow_read_lanes(Warp *warp, uint32_t place, Mask lanes, uint32_t address,
                        const uint32_t *offsets, uint32_t size) {
-    if (size < 4)
-        return false;
     Cell *words = warp->block->shadow->words;
     Stamp start = warp->cluster->start;
     Stamp floor = warp->cluster->floor;
     Stamp stamp = warp->cluster->now | warp->first_thread;
     Stamp settled = warp->knows[warp->first_thread / LANES];
     settled = settled > floor ? settled : floor;
-    for (uint32_t offset = 0; offset < size; offset += 4) {
+    /* A word that was written in this span needs no more thought. */
+    Stamp span = size < 4 ? 0 : floor - start;
+    for (uint32_t end = address + size; address < end; address += 4) {
         FOR_EACH_LANE(lane, lanes) {
-            Cell *cell = &words[(address + offsets[lane] + offset) / 4];
-            if (UNLIKELY(cell->write - start >= floor - start) &&
-                (cell->write < start || !is_plain_and_ordered(warp, lane, cell->write)))
-                return false;
-            if (cell->read < settled)
+            Cell *cell = &words[(address + offsets[lane]) / 4];
+            if (UNLIKELY(cell->write - start >= span)) {
+                bool is_whole = size >= 4 && cell->write != STAMP_SPLIT;
+                if (!(is_whole
+                          ? try_reading(warp, lane, cell, place)
+                          : try_reading_bytes(warp, lane, address + offsets[lane], size, place)))
+                    return false;
+            } else if (cell->read < settled) {
                 note_read(warp, lane, cell, stamp + lane, place);
+            }
         }
     }
     return true;
 }
 
+static inline bool may_write(const Warp *warp, unsigned lane, const Cell *cell) {
+    return is_plain_and_ordered(warp, lane, cell->write & ~STAMP_TAINTED) &&
+           is_ordered(warp, lane, cell->read);
+}
+
 bool shadow_write_lanes(Warp *warp, uint32_t place, Mask lanes, uint32_t address,
                         const uint32_t *offsets, uint32_t size) {
-    if (size < 4)
-        return false;
-    Cell *words = warp->block->shadow->words;
+    Shadow *shadow = warp->block->shadow;
     Stamp stamp = warp->cluster->now | warp->first_thread;
-    for (uint32_t offset = 0; offset < size; offset += 4) {
+    for (uint32_t end = address + size; address < end; address += 4) {
         FOR_EACH_LANE(lane, lanes) {
-            Cell *cell = &words[(address + offsets[lane] + offset) / 4];
-            if (!is_plain_and_ordered(warp, lane, cell->write) ||
-                !is_ordered(warp, lane, cell->read))
+            uint32_t at = address + offsets[lane];
+            Cell *word = &shadow->words[at / 4];
+            Cell written = {.write = stamp + lane, .write_place = place};
+            bool is_whole = size >= 4 && word->write != STAMP_SPLIT;
+            if (is_whole && !may_write(warp, lane, word))
                 return false;
-            cell->write = stamp + lane;
-            cell->write_place = place;
+            for (uint32_t i = 0; !is_whole && i < min_u32(size, 4); i++) {
+                Cell *cell = byte_cell(warp->worker, shadow, at + i);
+                if (!may_write(warp, lane, cell))
+                    return false;
+                *cell = written;
+            }
+            if (size >= 4)
+                *word = written;
         }
     }
     return true;

@@ -47,37 +47,59 @@ Description describe_thread(const Warp *beside, uint32_t thread) {
     return description;
 }
 
-static void print_fault(const Thread *thread, const char *format, va_list arguments) {
+static const char *name_of(const Program *program, const Function *function) {
+    return program->symbols.items[function->symbol].name.data;
+}
+
+static void describe_fault(Description *message, const Thread *thread, const char *format,
+                           va_list arguments) {
     const Warp *warp = thread->frame->warp;
     const Launch *launch = warp->worker->launch;
     const Program *program = launch->program;
     const uint32_t *block = warp->block->index;
-    flockfile(stderr);
-    fputs("llptx sim: error: ", stderr);
-    vfprintf(stderr, format, arguments);
-    fprintf(stderr, "\n    in kernel '%s', block (%u,%u,%u), %s\n    at %s: %.*s\n",
-            program->symbols.items[launch->kernel->symbol].name.data, block[0], block[1], block[2],
-            describe_thread(warp, warp->first_thread + thread->lane).text,
-            describe_place(program, thread->instruction->place).text,
-            STRING_ARGUMENTS(thread->instruction->form->mnemonic));
+    vsnprintf(message->text, sizeof message->text, format, arguments);
+    append(message, "\n    in kernel '%.1000s', block (%u,%u,%u), %s\n    at %s: %.*s",
+           name_of(program, launch->kernel), block[0], block[1], block[2],
+           describe_thread(warp, warp->first_thread + thread->lane).text,
+           describe_place(program, thread->instruction->place).text,
+           STRING_ARGUMENTS(thread->instruction->form->mnemonic));
     const Frame *frame = thread->frame;
     for (int depth = 0; frame->caller && depth < MOST_CALLERS_SHOWN; depth++, frame = frame->caller)
-        fprintf(stderr, "    in '%s', called at %s\n",
-                program->symbols.items[frame->function->symbol].name.data,
-                describe_place(program, frame->call->place).text);
-    funlockfile(stderr);
+        append(message, "\n    in '%s', called at %s", name_of(program, frame->function),
+               describe_place(program, frame->call->place).text);
+}
+
+static _Noreturn void end_launch(Worker *worker, CUresult result, const Description *message) {
+    CUresult none = CUDA_SUCCESS;
+    if (atomic_compare_exchange_strong(&worker->launch->result, &none, result))
+        fprintf(stderr, "llptx sim: error: %s\n", message->text);
+    longjmp(worker->escape, ESCAPE_ERROR);
+}
+
+void report_deferred_fault(Worker *worker) {
+    if (worker->has_deferred_fault)
+        end_launch(worker, CUDA_ERROR_LAUNCH_FAILED, &worker->message);
+}
+
+void defer_fault(const Thread *thread, const char *format, ...) {
+    Worker *worker = thread->frame->warp->worker;
+    if (worker->has_deferred_fault)
+        return;
+    worker->has_deferred_fault = true;
+    va_list arguments;
+    va_start(arguments, format);
+    describe_fault(&worker->message, thread, format, arguments);
+    va_end(arguments);
 }
 
 void fault(const Thread *thread, CUresult result, const char *format, ...) {
     Worker *worker = thread->frame->warp->worker;
-    CUresult none = CUDA_SUCCESS;
-    if (atomic_compare_exchange_strong(&worker->launch->result, &none, result)) {
-        va_list arguments;
-        va_start(arguments, format);
-        print_fault(thread, format, arguments);
-        va_end(arguments);
-    }
-    longjmp(worker->escape, ESCAPE_ERROR);
+    report_deferred_fault(worker);
+    va_list arguments;
+    va_start(arguments, format);
+    describe_fault(&worker->message, thread, format, arguments);
+    va_end(arguments);
+    end_launch(worker, result, &worker->message);
 }
 
 void report_deadlock(const Cluster *cluster) {

@@ -7,10 +7,32 @@
 
 enum { MOST_BUILTIN_ARGUMENTS = 8 };
 
+/* Of the runtime's error codes. */
+enum {
+    INVALID_VALUE = 1,
+    MEMORY_ALLOCATION = 2,
+    INVALID_CONFIGURATION = 9,
+    INVALID_DEVICE_FUNCTION = 98
+};
+
+/* Laid out as cudaPitchedPtr. */
+typedef struct Pitched {
+    uint64_t start;
+    uint64_t pitch;
+    uint64_t width;
+    uint64_t height;
+} Pitched;
+
+static inline uintptr_t row_address(const Pitched *memory, uint64_t y, uint64_t z) {
+    return memory->start + (z * memory->height + y) * memory->pitch;
+}
+
 /* An argument, padded with zeros. */
 typedef union Argument {
+    Pitched pitched;
+    uint64_t extent[3];
     uint64_t value;
-    uint32_t words[4]; /* a dim3, or one of 32 bits */
+    uint32_t words[3]; /* a dim3, or one of 32 bits */
 } Argument;
 
 struct Builtin {
@@ -25,12 +47,27 @@ struct ChildLaunch {
     bool is_tail;           /* it waits for all the others, and for what they launch */
     const Function *kernel; /* null for a copy or a fill */
     Shape shape;
-    uintptr_t destination;
-    uintptr_t source; /* zero for a fill */
-    size_t size;
+    Pitched to;
+    Pitched from; /* zeros for a fill */
+    uint64_t extent[3];
     uint8_t value;
     _Alignas(16) char parameters[];
 };
+
+static inline Session *session_of(const Thread *thread) {
+    return launch_of(thread->frame)->session;
+}
+
+/* Notes an error for cudaGetLastError, and returns it. */
+static inline uint64_t failure(const Thread *thread, uint16_t error) {
+    return thread->frame->warp->last_errors[thread->lane] = error;
+}
+
+/* children.c */
+extern const Builtin child_calls[];
+
+/* Null if there is none at the address. */
+const Function *kernel_at(const Thread *thread, uint64_t address);
 
 /* grid.c: runs one grid, without its children. */
 CUresult run_grid(Launch *launch);

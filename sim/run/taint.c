@@ -73,8 +73,8 @@ void spread_taint(Frame *frame, const Instruction *instruction, Mask lanes) {
 }
 
 void require_initialized(const Thread *thread, Taint taint, const char *use) {
-    if (taint)
-        fault(thread, CUDA_ERROR_LAUNCH_FAILED,
-              "a value that comes from a read of uninitialized shared memory at %s is %s",
-              describe_place(launch_of(thread->frame)->program, taint).text, use);
+    if (taint && !thread->frame->warp->worker->has_deferred_fault)
+        defer_fault(thread,
+                    "a value that comes from a read of uninitialized shared memory at %s is %s",
+                    describe_place(launch_of(thread->frame)->program, taint).text, use);
 }

@@ -5,7 +5,8 @@
         assert out.read("I") == [7] * 32
 
 A failed call raises CudaError. After a faulty kernel the context is replaced, so the next test
-starts clean; the modules and buffers of the old one are gone.
+starts clean; the modules and buffers of the old one are gone. A GPU refuses a new context then, so
+such a test needs the mark `faults`.
 """
 
 import contextlib
@@ -120,7 +121,7 @@ class _Resource:
         self.handle = handle
 
     def close(self) -> None:
-        if self._release and self._context is context():
+        if self._release and context.cache_info().currsize and self._context is context():
             call(self._release, self.handle)
         self._release = None
 

@@ -1,24 +1,22 @@
 """Takes the place of NVIDIA's libNVVM in numba-cuda.
 
-numba-cuda binds to NVIDIA's library when it is imported, so the drop-in is not substituted for
-that: it gets the compiles that ask for PTX, and NVIDIA's keeps those that ask for LTO code.
+numba-cuda may have bound to NVIDIA's library already, so the drop-in is not substituted for that:
+it gets the compiles that ask for PTX, and NVIDIA's keeps those that ask for LTO code.
 """
 
 import contextlib
 import enum
 import functools
 import struct
+import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 from numba import cuda
-from numba.cuda import codegen, decorators, dispatcher
-from numba.cuda.core import config
-from numba.cuda.cudadrv import driver, nvvm
 
 from llptx._compiler import fingerprint
-from llptx._nvvm import NvvmError, Program
+from llptx._nvvm import NvvmError, Program, library
 from llptx._report import report
 
 
@@ -29,7 +27,7 @@ def _as_numba_error() -> Iterator[None]:
         yield
     except NvvmError as failure:
         status, log = failure.args
-        error = nvvm.nvvmError(status)
+        error = cuda.cudadrv.nvvm.nvvmError(status)
         error.args = (f"{error}\n{log}",)
         raise error from None
 
@@ -70,7 +68,11 @@ class _CompilationUnit:
 
 
 def _replace_compiler() -> None:
-    nvidias = nvvm.CompilationUnit
+    # numba-cuda takes any libnvvm.so.4 that is loaded, and must find the one that suits its linker.
+    with contextlib.suppress(RuntimeError):
+        cuda.cudadrv.nvvm.is_available()
+    library()
+    nvidias = cuda.cudadrv.nvvm.CompilationUnit
 
     def compilation_unit(options: dict[str, Any]) -> Any:
         if options.keys() & {"gen-lto", "gen_lto"}:
@@ -78,12 +80,12 @@ def _replace_compiler() -> None:
             return nvidias(options)
         return _CompilationUnit(options)
 
-    nvvm.CompilationUnit = compilation_unit
+    cuda.cudadrv.nvvm.CompilationUnit = compilation_unit
 
 
 def _separate_caches() -> None:
-    original = codegen.JITCUDACodegen.magic_tuple
-    codegen.JITCUDACodegen.magic_tuple = lambda self: (*original(self), fingerprint())
+    original = cuda.codegen.JITCUDACodegen.magic_tuple
+    cuda.codegen.JITCUDACodegen.magic_tuple = lambda self: (*original(self), fingerprint())
 
 
 class _Lto(enum.IntEnum):
@@ -121,7 +123,7 @@ def _needs_lto(file: Any) -> bool:
 
 
 def _leave_lto_undecided() -> None:
-    original = decorators.jit
+    original = cuda.decorators.jit
     position = original.__code__.co_varnames.index("lto")
 
     @functools.wraps(original)
@@ -130,7 +132,7 @@ def _leave_lto_undecided() -> None:
         if lto is None and len(arguments) <= position:
             return original(*arguments, **{**options, "lto": _Lto.IF_LINKED_CODE_NEEDS_IT})
         decorator = original(*arguments, **options)
-        if lto is None or isinstance(decorator, dispatcher.CUDADispatcher):
+        if lto is None or isinstance(decorator, cuda.dispatcher.CUDADispatcher):
             return decorator
 
         # Where it is given no signature, numba-cuda's decorator forgets the choice.
@@ -141,24 +143,28 @@ def _leave_lto_undecided() -> None:
 
         return decorate
 
-    cuda.jit = cuda.device_init.jit = decorators.jit = jit
+    cuda.jit = cuda.device_init.jit = cuda.decorators.jit = jit
 
 
 def _decide_lto_for_each_kernel() -> None:
-    original = dispatcher._Kernel.__init__
+    original = cuda.dispatcher._Kernel.__init__
 
     @functools.wraps(original)
     def initialize(kernel: Any, *arguments: Any, lto: Any = False, **options: Any) -> None:
         original(kernel, *arguments, lto=bool(lto), **options)
         if lto is _Lto.IF_LINKED_CODE_NEEDS_IT and not kernel.debug:
             is_needed = any(map(_needs_lto, kernel.library._linking_files))
-            kernel.library._lto = is_needed and driver._have_nvjitlink()
+            kernel.library._lto = is_needed and cuda.cudadrv.driver._have_nvjitlink()
 
-    dispatcher._Kernel.__init__ = initialize
+    cuda.dispatcher._Kernel.__init__ = initialize
 
 
 def install() -> None:
-    if config.ENABLE_CUDASIM:  # numba-cuda's own simulator compiles nothing
+    if getattr(cuda, "implementation", None) != "NVIDIA":
+        message = "llptx needs the numba-cuda package; Numba's own CUDA target is left as it is"
+        warnings.warn(message, stacklevel=1)
+        return
+    if cuda.config.ENABLE_CUDASIM:  # numba-cuda's own simulator compiles nothing
         return
     _replace_compiler()
     _separate_caches()

@@ -1,12 +1,16 @@
 """The drop-in libNVVM through ctypes."""
 
 import ctypes
+import functools
 import weakref
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-_library = ctypes.CDLL(str(Path(__file__).with_name("libnvvm.so.4")))
+
+@functools.cache
+def library() -> ctypes.CDLL:
+    return ctypes.CDLL(str(Path(__file__).with_name("libnvvm.so.4")))
 
 
 class NvvmError(Exception):
@@ -16,12 +20,12 @@ class NvvmError(Exception):
 class Program:
     def __init__(self) -> None:
         self._handle = ctypes.c_void_p()
-        if _library.nvvmCreateProgram(ctypes.byref(self._handle)):
+        if library().nvvmCreateProgram(ctypes.byref(self._handle)):
             raise MemoryError
-        weakref.finalize(self, _library.nvvmDestroyProgram, ctypes.byref(self._handle))
+        weakref.finalize(self, library().nvvmDestroyProgram, ctypes.byref(self._handle))
 
     def _call(self, function: str, *arguments: Any) -> None:
-        if status := getattr(_library, function)(self._handle, *arguments):
+        if status := getattr(library(), function)(self._handle, *arguments):
             raise NvvmError(status, self.log())
 
     def _fetch(self, function: str) -> bytes:

@@ -79,6 +79,13 @@ def test_numba(how, python, tmp_path):
     assert "<unnamed>:1:12: error:" in error
 
 
+@needs("numba_cuda")
+def test_numbas_own_simulator_is_left_alone(python):
+    code = "from numba import cuda; cuda.jit(lambda: print('ran'))[1, 1]()"
+    process = python("-m", "llptx", "-c", code, env={"NUMBA_ENABLE_CUDASIM": "1"})
+    assert process.stdout == "ran\n"
+
+
 # Compiles before the call, after it, and in a new interpreter that is started as TorchInductor
 # starts its workers. All share one cache.
 TRITON = """

@@ -9,8 +9,8 @@ static const char HELP[] =
     "\n"
     "  llptx sim ./app --size 100\n"
     "\n"
-    "Runs a program that uses the CUDA driver API with the simulator as its libcuda.so.1,\n"
-    "and exits as the program does.\n";
+    "Runs a program with the simulator as its GPU, and exits as the program does. The program\n"
+    "must use the CUDA driver API, or have been built with `-cudart shared` or `--sim`.\n";
 
 void prefer_simulator(Arena *arena) {
     const char *folder = find_simulator_folder(arena);

@@ -78,6 +78,45 @@ def matmul() -> Workload:
 
 
 @triton.jit
+def persistent_kernel(
+    a: tl.tensor, b: tl.tensor, out: tl.tensor, n: tl.tensor, specializes: tl.constexpr
+) -> None:
+    left = tl.make_tensor_descriptor(a, [n, n], [n, 1], [128, 64])
+    right = tl.make_tensor_descriptor(b, [n, n], [n, 1], [128, 64])
+    result = tl.make_tensor_descriptor(out, [n, n], [n, 1], [128, 128])
+    across = n // 128
+    for tile in tl.range(
+        tl.program_id(0),
+        across * across,
+        tl.num_programs(0),
+        flatten=not specializes,
+        warp_specialize=specializes,
+    ):
+        row, column = tile // across * 128, tile % across * 128
+        total = tl.zeros((128, 128), tl.float32)
+        for k in range(0, n, 64):
+            total = tl.dot(left.load([row, k]), right.load([column, k]).T, total)
+        result.store([row, column], total.to(tl.float16))
+
+
+def persistent_matmul(specializes: bool = False) -> Workload:
+    """One block for each multiprocessor, with tiles loaded through tensor descriptors."""
+    a, b, out = torch.randn(3, 4096, 4096, dtype=torch.float16)
+    blocks = torch.cuda.get_device_properties(0).multi_processor_count
+    triton.set_allocator(lambda size, *_: torch.empty(size, dtype=torch.int8, device="cuda"))
+
+    def run() -> list[torch.Tensor]:
+        persistent_kernel[blocks,](a, b, out, len(a), specializes)
+        return [out]
+
+    return run
+
+
+def warp_specialized_matmul() -> Workload:
+    return persistent_matmul(specializes=True)
+
+
+@triton.jit
 def attention_kernel(
     q: tl.tensor, k: tl.tensor, v: tl.tensor, out: tl.tensor, n: tl.tensor, size: tl.constexpr
 ) -> None:
@@ -128,4 +167,12 @@ def transformer_layer() -> Workload:
     return run
 
 
-WORKLOADS = [vector_add, softmax, matmul, attention, transformer_layer]
+WORKLOADS: list[Callable[[], Workload]] = [
+    vector_add,
+    softmax,
+    matmul,
+    persistent_matmul,
+    warp_specialized_matmul,
+    attention,
+    transformer_layer,
+]

@@ -32,23 +32,28 @@ def start(uses_llptx: bool) -> dict[str, Any]:
 
 
 def measure(name: str) -> dict[str, float]:
-    """The microseconds that each kernel takes in one call of a workload."""
+    """The microseconds that each Triton kernel takes in one call of a workload."""
     torch = importlib.import_module("torch")
-    with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]) as profile:
+    kernels = importlib.import_module("bench.triton_kernels")
+    activities = [torch.profiler.ProfilerActivity.CUDA]
+    with torch.profiler.profile(activities=activities, acc_events=True) as profile:
         for _ in range(CALLS):
             _workloads[name]()
         torch.cuda.synchronize()
-    return {event.key: event.device_time_total / CALLS for event in profile.key_averages()}
+    return {
+        event.key: event.device_time_total / CALLS
+        for event in profile.key_averages()
+        if event.key.startswith("triton_") or hasattr(kernels, event.key)
+    }
 
 
 def print_times(name: str, workers: list[ProcessPoolExecutor]) -> None:
-    """The workers take turns. Library kernels, such as cuBLAS's, are left out."""
+    """The workers take turns, and the median of each kernel's times counts."""
     times: dict[str, list[list[float]]] = collections.defaultdict(lambda: [[], []])
     for _ in range(ROUNDS):
         for side, worker in enumerate(workers):
             for kernel, time in worker.submit(measure, name).result().items():
-                if kernel.startswith("triton_") or kernel == f"{name.split('_')[-1]}_kernel":
-                    times[kernel][side].append(time)
+                times[kernel][side].append(time)
     rows = {kernel: list(map(statistics.median, sides)) for kernel, sides in times.items()}
     totals = [sum(side) for side in zip(*rows.values(), strict=True)]
     details = {f"  {kernel[:30]}..{kernel[-8:]}": row for kernel, row in rows.items()}

@@ -8,7 +8,7 @@ from harness import device, tools
 from harness.build import BUILD, LLPTX, ROOT, run
 
 FOLDER = ROOT / "examples" / "nvvm"
-SANITIZE = "-fsanitize=address,undefined" if "LLPTX_SANITIZER_RUNTIME" in os.environ else ""
+RUNTIME = os.environ.get("LLPTX_SANITIZER_RUNTIME", "")
 
 OUTPUTS = {
     "launch": "squares: 0 1 4 9 16 25 36 49 64 81\n",
@@ -29,7 +29,9 @@ def programs(tmp_path_factory):
     toolkit = tools.need("nvcc").resolve().parents[1]
     out = tmp_path_factory.mktemp("examples")
     settings = [f"LLPTX={BUILD}", f"CUDA_HOME={toolkit}", f"OUT={out}"]
-    run("make", *settings, f"CFLAGS=-Wall -Wextra -Werror {SANITIZE}", cwd=FOLDER)
+    sanitizer = "thread" if "libtsan" in RUNTIME else "address,undefined"
+    flags = f"CFLAGS=-Wall -Wextra -Werror {f'-fsanitize={sanitizer}' if RUNTIME else ''}"
+    run("make", *settings, flags, cwd=FOLDER)
     return out
 
 

@@ -38,6 +38,15 @@ __device__ inline void *__nv_aligned_device_malloc(size_t __size, size_t __align
 }
 }
 
+/* clang declares these, and never defines them. */
+static inline __device__ double nan(const char *__tag) {
+    return __nv_nan((const signed char *)__tag);
+}
+
+static inline __device__ float nanf(const char *__tag) {
+    return __nv_nanf((const signed char *)__tag);
+}
+
 /* nvcc wraps a lambda with __device__ in a type of its own. clang leaves it an ordinary closure. */
 #define __nv_is_extended_device_lambda_closure_type(...) false
 #define __nv_is_extended_host_device_lambda_closure_type(...) false

@@ -79,7 +79,8 @@ __global__ void use_small_builtins(const __grid_constant__ Pair pair, int minus_
     seen[0] = sum;
     seen[1] = __nv_bswap32(pair.low);
     seen[2] = 2 * __isGridConstant(&pair) + __isGridConstant(seen);
-    seen[3] = (uintptr_t)__nv_aligned_device_malloc(8, 256) % 256;
+    seen[3] =
+        (uintptr_t)__nv_aligned_device_malloc(8, 256) % 256 + isnan(nan("")) + isnan(nanf(""));
 }
 
 template <int WIDTH> __global__ void __cluster_dims__(WIDTH, 2) __maxnreg__(24) measure_cluster() {
@@ -101,7 +102,7 @@ int main() {
     EQUAL(result(0), -2);
     EQUAL(result(1), 0x04030201);
     EQUAL(result(2), 2);
-    EQUAL(result(3), 0);
+    EQUAL(result(3), 2);
     measure_cluster<3><<<dim3(3, 2), 1>>>();
     EQUAL(result(), 6);
 }

@@ -169,6 +169,8 @@ Value fold_shift(const Fold *fold) {
     if (left_has_immediate(fold, opcode, &inner) && inner < width)
         return build_shift(fold, opcode, fold->instruction->flags & fold->left.flags,
                            inner + fold->constant);
+    if (opcode == OP_LSHR && fold->constant == width - 1 && fold->left.opcode == OP_ASHR)
+        return build_immediate(builder, OP_LSHR, fold->left.operands[0], width - 1);
     if (opcode != OP_SHL && fold->left.opcode == OP_PACK && fold->constant >= width / 2) {
         Value high =
             build_immediate(builder, opcode, fold->left.operands[1], fold->constant - width / 2);

@@ -225,6 +225,13 @@ Value fold_select(const Fold *fold) {
         return build_select(builder, fold->a, fold->b, if_false.operands[2]);
     if (fold->type == TYPE_I1)
         return select_boolean(fold);
+    /* Two choices between the same two values are one. A comparison joins conditions for free. */
+    if (if_true->opcode == OP_SELECT && if_true->operands[2] == fold->c)
+        return build_select(builder, build_binary(builder, OP_AND, fold->a, if_true->operands[0]),
+                            if_true->operands[1], fold->c);
+    if (if_false.opcode == OP_SELECT && if_false.operands[1] == fold->b)
+        return build_select(builder, build_binary(builder, OP_OR, fold->a, if_false.operands[0]),
+                            fold->b, if_false.operands[2]);
     if (!type_is_integer(fold->type))
         return 0;
     if (is_constant_of(builder, fold->b, 1) && is_constant_of(builder, fold->c, 0))

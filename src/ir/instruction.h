@@ -174,6 +174,9 @@ enum {
     FLAG_NO_WRAP = FLAG_NO_SIGNED_WRAP | FLAG_NO_UNSIGNED_WRAP,
 };
 
+/* The top bits of the flags number the copies of a value that are not to be merged again. */
+enum { FLAG_COPY_NUMBER = 1 << 12, LAST_COPY_NUMBER = 15 };
+
 /* Flags of floating-point instructions. */
 enum {
     FLAG_CONTRACT = 1 << 3,       /* may be fused with a neighbour that says so too */

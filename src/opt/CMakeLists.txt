@@ -3,4 +3,4 @@ target_sources(compiler PRIVATE
     contract.c dead_loops.c divide.c forward.c hoist.c if_convert.c inline.c loops.c motion.c origins.c
     passes.c pipeline.c promote.c read_only_copies.c rotate.c simplify.c sink.c slot_pieces.c spaces.c
     split_selects.c ssa.c strength.c trip_count.c unroll.c unroll_partially.c vectorize.c
-    widen.c)
+    rematerialize.c widen.c)

@@ -8,6 +8,7 @@ typedef struct Decomposer {
     const Body *body;
     AddressForm *form;
     unsigned visits_left;
+    bool keeps_sums; /* of two variables, when they are narrower than the address */
     bool has_overflowed;
 } Decomposer;
 
@@ -69,6 +70,8 @@ static void add_scaled(Decomposer *decomposer, Value value, uint64_t scale, bool
     bool is_product = has_immediate(body, instruction, OP_MUL, &factor) ||
                       (has_immediate(body, instruction, OP_SHL, &factor) && factor < 64);
     bool is_sum = opcode == OP_ADD || opcode == OP_SUB || opcode == OP_OR;
+    if (is_sum && is_narrow && decomposer->keeps_sums)
+        is_sum = instruction_at(body, operands[1])->opcode == OP_CONSTANT;
     bool may_go_on = decomposer->visits_left > 0;
     decomposer->visits_left -= may_go_on;
     if (may_go_on && !is_narrow && (is_extension(instruction) || opcode == OP_TRUNCATE) &&
@@ -89,12 +92,13 @@ static void add_scaled(Decomposer *decomposer, Value value, uint64_t scale, bool
     }
 }
 
-bool find_address_form(const Body *body, Value address, int32_t offset, AddressForm *form) {
+static bool decompose(const Body *body, Value address, int32_t offset, bool keeps_sums,
+                      AddressForm *form) {
     form->base = address;
     form->type = instruction_at(body, form->base)->type;
     form->constant = offset;
     form->term_count = 0;
-    Decomposer decomposer = {body, form, VISIT_LIMIT, false};
+    Decomposer decomposer = {body, form, VISIT_LIMIT, keeps_sums, false};
     while (instruction_at(body, form->base)->opcode == OP_OFFSET && decomposer.visits_left) {
         const Instruction *sum = instruction_at(body, form->base);
         decomposer.visits_left--;
@@ -111,6 +115,14 @@ bool find_address_form(const Body *body, Value address, int32_t offset, AddressF
     form->term_count = kept;
     form->constant = sign_extend((uint64_t)form->constant, width);
     return !decomposer.has_overflowed;
+}
+
+bool find_address_form(const Body *body, Value address, int32_t offset, AddressForm *form) {
+    return decompose(body, address, offset, false, form);
+}
+
+bool find_coarse_address_form(const Body *body, Value address, int32_t offset, AddressForm *form) {
+    return decompose(body, address, offset, true, form);
 }
 
 bool same_variable_part(const AddressForm *left, const AddressForm *right) {

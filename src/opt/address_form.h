@@ -25,6 +25,9 @@ typedef struct AddressForm {
  * Returns false if there are too many terms. */
 bool find_address_form(const Body *body, Value address, int32_t offset, AddressForm *form);
 
+/* The same, but a narrow sum of variables stays one term, and so is extended once. */
+bool find_coarse_address_form(const Body *body, Value address, int32_t offset, AddressForm *form);
+
 /* Whether two addresses differ by their constants alone. */
 bool same_variable_part(const AddressForm *left, const AddressForm *right);
 uint64_t hash_variable_part(const AddressForm *form);

@@ -99,6 +99,23 @@ static bool is_near(int64_t constant, int64_t other) {
            2 * (uint64_t)LARGEST_ACCESS_OFFSET;
 }
 
+/* Gives an anchor the cheapest address that has as little of its constant as can be. */
+static void build_anchor(Copier *copier, Value access, Anchor *anchor) {
+    const Reassociator *state = copier->context;
+    const Instruction *old = instruction_at(copier->from, access);
+    int32_t offset = access_offset(old);
+    AddressForm form = anchor->form;
+    BlockId block = state->blocks[access];
+    anchor->address = build_variable_part(copier, form, block, form.constant != offset);
+    if (!anchor->address && form.constant != offset &&
+        find_coarse_address_form(copier->from, old->operands[0], offset, &form) &&
+        form.constant != offset && is_near(form.constant, 0))
+        anchor->address = build_variable_part(copier, form, block, true);
+    anchor->constant = anchor->form.constant - (anchor->address ? form.constant : offset);
+    if (!anchor->address)
+        anchor->address = copy_value(copier, old->operands[0]);
+}
+
 static bool rewrite_address(Copier *copier, Value value) {
     Reassociator *state = copier->context;
     const Instruction *old = instruction_at(copier->from, value);
@@ -113,11 +130,7 @@ static bool rewrite_address(Copier *copier, Value value) {
     if (!anchor || !same_variable_part(&anchor->form, &own.form) ||
         !builder_can_use(copier->builder, anchor->address) ||
         !is_near(own.form.constant, anchor->constant)) {
-        own.address = build_variable_part(copier, own.form, state->blocks[value],
-                                          own.form.constant != access_offset(old));
-        own.constant = own.address ? 0 : own.form.constant - access_offset(old);
-        if (!own.address)
-            own.address = copy_value(copier, old->operands[0]);
+        build_anchor(copier, value, &own);
         ARRAY_PUSH(scratch, &state->anchors, own);
         *id = state->anchors.count;
         anchor = &own;

@@ -28,7 +28,7 @@ Pass inline_small_calls, inline_calls, forward_read_only_copies, split_selected_
     expand_block_operations, infer_spaces, reassociate_addresses, forward_memory, hoist_invariants,
     accumulate_in_registers, reduce_strength, unroll_partially, expand_divisions,
     widen_narrow_integers, contract_multiply_adds, split_misaligned_accesses, vectorize_accesses,
-    sink_instructions;
+    rematerialize_values, sink_instructions;
 
 /* Turns to another function. */
 void select_function(Work *work, SymbolId symbol);
@@ -65,6 +65,11 @@ static inline uint32_t instruction_cost(const Program *program, const Instructio
     if (instruction->opcode == OP_ASSEMBLY)
         return template_at(program, instruction->operands[2])->cost;
     return opcode_info[instruction->opcode].cost;
+}
+
+/* How many of a thread's 32-bit registers a value takes. Predicates have registers of their own. */
+static inline uint32_t register_count(Type type) {
+    return type == TYPE_I1 ? 0 : (type_size(type) + 3) / 4;
 }
 
 /* The parameter that is passed by address, if a value is that address; else null. */

@@ -36,6 +36,7 @@ typedef enum PassId {
     SINK,
     ALIGN,
     VECTORIZE,
+    REMATERIALIZE,
     PASS_COUNT,
 } PassId;
 
@@ -72,6 +73,7 @@ static const PassInfo passes[PASS_COUNT] = {
     [SINK] = {"sink", sink_instructions, 2, false},
     [ALIGN] = {"align", split_misaligned_accesses, 0, true},
     [VECTORIZE] = {"vectorize", vectorize_accesses, 2, false},
+    [REMATERIALIZE] = {"rematerialize", rematerialize_values, 2, false},
 };
 
 /* How often passes that feed each other are repeated, at most. */
@@ -198,6 +200,7 @@ static void optimize_for_machine(Work *work) {
     run(work, SINK);
     run(work, ALIGN);
     run(work, VECTORIZE);
+    run(work, REMATERIALIZE);
 }
 
 /* Runs `step` on each function that the output needs, which is found out as bodies change. */

@@ -1,5 +1,8 @@
 /* Sinking: moves an instruction down to the block that its uses share, so that paths which do not
- * need it skip it, and its register is taken for less time. It stays within its own loop. */
+ * need it skip it, and its register is taken for less time. It stays within its own loop.
+ *
+ * One whose operands take more registers than its result goes down only as far as some path skips
+ * it, and goes up to them if that frees theirs. */
 #include "opt/motion.h"
 
 enum { CLIMB_LIMIT = 64 }; /* steps up the dominator tree for one use */
@@ -35,12 +38,71 @@ static BlockId sunk_block(const Body *body, BlockId own, BlockId shared) {
     return shared;
 }
 
+/* Whether moving it down keeps more registers alive on the way than it frees. */
+static bool adds_pressure(const Body *body, const Instruction *instruction) {
+    ValueList operands = operands_of(body, instruction);
+    uint32_t registers = 0;
+    for (uint32_t i = 0; i < operands.count; i++) {
+        const Instruction *operand = instruction_at(body, operands.items[i]);
+        if (!is_floating(operand))
+            registers += max_u32(register_count(operand->type), 1);
+    }
+    return instruction->opcode != OP_LOAD && registers > register_count(instruction->type);
+}
+
+/* The latest block between two that only one side of a branch leads to, else the first. */
+static BlockId last_skipped_block(const Body *body, BlockId first, BlockId last) {
+    LoopId loop = block_at(body, first)->loop;
+    for (unsigned step = 0; last > first && step < CLIMB_LIMIT; step++) {
+        const Block *block = block_at(body, last);
+        const Block *above = block_at(body, block->dominator);
+        if (block->predecessor_count == 1 && block->loop == loop && above->loop == loop)
+            return last;
+        last = block->dominator;
+    }
+    return last > first ? last : first;
+}
+
+/* The block of the latest operand, if the instruction is the only use of operands that take as many
+ * registers as its result; else its own. */
+static BlockId earliest_block(const Work *work, const BlockId *homes, Value value) {
+    const Body *body = work->body;
+    const Instruction *instruction = instruction_at(body, value);
+    ValueList operands = operands_of(body, instruction);
+    BlockId earliest = 0;
+    uint32_t freed = 0;
+    for (uint32_t i = 0; i < operands.count; i++) {
+        Value operand = operands.items[i];
+        const Instruction *source = instruction_at(body, operand);
+        if (is_floating(source))
+            continue;
+        /* An operand that could sink in turn is no reason to go up. */
+        bool is_kept = instruction_effects(work->program, body, source) & EFFECTS_KEPT;
+        if (work->uses[operand] == 1U + is_kept && !can_sink(work, operand))
+            freed += register_count(source->type);
+        earliest = max_u32(earliest, homes[operand]);
+    }
+    bool is_in_loop = block_at(body, earliest)->loop == block_at(body, homes[value])->loop;
+    bool pays = freed && freed >= register_count(instruction->type) && instruction->type != TYPE_I1;
+    return is_in_loop && pays ? earliest : homes[value];
+}
+
+static BlockId destination_of(const Work *work, const BlockId *homes, Value value, BlockId shared) {
+    if (!can_sink(work, value))
+        return homes[value];
+    BlockId last = sunk_block(work->body, homes[value], shared);
+    if (!adds_pressure(work->body, instruction_at(work->body, value)))
+        return last;
+    return last_skipped_block(work->body, earliest_block(work, homes, value), last);
+}
+
 bool sink_instructions(Work *work) {
     const Body *body = work->body;
     if (body->blocks.count == 1)
         return false;
     BlockId *blocks = ALLOCATE_RAW(work->scratch, BlockId, body->instructions.count);
     memset(blocks, 0xFF, body->instructions.count * sizeof(BlockId));
+    const BlockId *homes = find_value_blocks(work->scratch, body);
     bool has_work = false;
     for (BlockId id = body->blocks.count; id-- > 0;) {
         const Block *block = block_at(body, id);
@@ -49,7 +111,7 @@ bool sink_instructions(Work *work) {
         for (Value value = block->end; value-- > block->first;) {
             if (!work->uses[value] || is_floating(instruction_at(body, value)))
                 continue;
-            blocks[value] = can_sink(work, value) ? sunk_block(body, id, blocks[value]) : id;
+            blocks[value] = destination_of(work, homes, value, blocks[value]);
             has_work |= blocks[value] != id;
             note_uses(body, blocks, operands_of(body, instruction_at(body, value)), blocks[value]);
         }

@@ -220,6 +220,15 @@ void print_arithmetic(Printer *printer, Value value) {
     const Instruction *instruction = selected(printer, value);
     const uint32_t *operands = instruction->operands;
     switch (instruction->opcode) {
+    case OP_LSHR:
+        /* ptxas would merge a rematerialized shift with the first, unless it is spelled otherwise.
+         */
+        if (instruction->flags >= FLAG_COPY_NUMBER && instruction->type == TYPE_I32 &&
+            target_has(printer->target, FEATURE_FUNNEL_SHIFT))
+            put(printer, "\tshf.r.clamp.b32 #r, #v, 0, #v;\n", value, operands[0], operands[1]);
+        else
+            print_regular(printer, value);
+        break;
     case OP_FSHL:
     case OP_FSHR:
         put(printer, "\tshf.#s.wrap.b32 #r, #v, #v, #v;\n",

@@ -10,10 +10,12 @@ enum { WORDS = 2048 };
 #define KERNEL __attribute__((nvptx_kernel)) void
 #define SHARED static __attribute__((address_space(3), loader_uninitialized))
 #define GENERIC(address) ((uint32_t *)(address))
+#define BARRIER() __syncthreads()
 #else
 #define KERNEL void
 #define SHARED static
 #define GENERIC(address) (address)
+#define BARRIER()
 #endif
 
 #define CASE(name) KERNEL name(uint32_t *out, uint32_t *in, int n)

@@ -112,3 +112,19 @@ CASE(value_for_one_path) {
     if (n > 20)
         out[0] = quotient;
 }
+
+/* @sink keeps xor\.b32[^:]*bra */
+CASE(two_values_become_one_early) {
+    uint32_t mixed = in[0] ^ in[1];
+    if (n > 20)
+        out[1] = 7;
+    out[0] = mixed;
+}
+
+/* @sink adds xor\.b32[^:]*bra */
+CASE(two_values_become_one_late) {
+    uint32_t first = in[0], second = in[1];
+    if (n > 20)
+        out[1] = 7;
+    out[0] = first ^ second;
+}

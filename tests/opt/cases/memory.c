@@ -134,3 +134,10 @@ CASE(copies_and_fills) {
     __builtin_memcpy(&word, (char *)in + n, sizeof word);
     __builtin_memcpy((char *)out + 2001, &word, sizeof word);
 }
+
+/* @addresses adds \+128\] */
+CASE(guarded_item_of_a_tile) {
+    int index = (int)(in[0] & 31) + (int)(in[1] >> 30) * 96;
+    if (n > 3)
+        out[0] = in[index + 32];
+}

@@ -127,3 +127,26 @@ CASE(product_and_sum) {
     float product = (float)(in[0] & 255) * (float)n;
     out[0] = (uint32_t)(100000 - product);
 }
+
+/* @rematerialize adds bar\.sync[^$]*shf\.r */
+APART(digits_on_both_sides_of_a_barrier) {
+    uint32_t keys[30];
+    uint32_t mask = in[99] & 255;
+#pragma unroll
+    for (int i = 0; i < 30; i++) {
+        keys[i] = in[i];
+        out[keys[i] >> n % 24 & mask] += 1;
+    }
+    BARRIER();
+#pragma unroll
+    for (int i = 0; i < 30; i++)
+        out[256 + (keys[i] >> n % 24 & mask)] ^= keys[i];
+}
+
+CASE(two_choices_between_two_values) {
+    uint32_t first = in[0], second = in[1];
+    uint32_t inner = n & 1 ? first : second;
+    out[0] = n & 2 ? inner : second;
+    out[1] = n & 4 ? first : inner;
+    out[2] = (uint32_t)((int32_t)in[n] >> 7) >> 31;
+}

@@ -411,7 +411,7 @@ static void coalesce_ties(Selector *selector) {
         Value value = selector->tied_templates.items[i];
         const Template *template =
             template_at(selector->program, chosen(selector, value)->operands[2]);
-        ValueList inputs = chosen_operands(selector, value);
+        ValueList inputs = operands_of(selector->body, chosen(selector, value));
         for (const Tie *tie = template->ties; tie < template->ties + template->tie_count; tie++)
             coalesce_tie(selection, value, value + tie->result, inputs.items[tie->input]);
     }

@@ -29,7 +29,8 @@ def declare_intrinsics(text: str) -> str:
     calls = re.findall(r"call (?:(?:afn|fast|contract) )?(.*) (@llvm\.[\w.]+)\((.*)\)", text)
     declarations = {}
     for result, name, arguments in calls:
-        plain = re.sub(r" align \d+|(?<=metadata )[^@]*(?=@)", "", re.sub(r"> <[^>]*>", "> _", arguments))
+        plain = re.sub(r"> <[^>]*>", "> _", arguments)
+        plain = re.sub(r" align \d+|(?<=metadata )[^@]*(?=@)", "", plain)
         types = ", ".join(argument.rpartition(" ")[0] for argument in plain.split(", "))
         declarations[name] = f"declare {result} {name}({types})\n"
     return text + "\n" + "".join(declarations.values())

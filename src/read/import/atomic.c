@@ -109,11 +109,13 @@ static const Value *access_128_bits(const AtomicSite *site, Opcode opcode, const
 /* Runs OP_LOAD, OP_STORE, OP_ATOMIC or OP_COMPARE_SWAP, with the words that it takes or null. */
 static const Value *access_word(const AtomicSite *site, Opcode opcode, const Value *first,
                                 const Value *second) {
-    uint32_t width = site->word.count;
+    uint32_t width = site->word.count > 1 ? 2 : 1;
     uint32_t count = first ? second ? 2 * width : width : 0;
     Value operands[4] = {0};
-    for (uint32_t i = 0; i < count; i++)
-        operands[i] = i < width ? first[i] : second[i - width];
+    if (first)
+        copy_parts(operands, first, width);
+    if (second)
+        copy_parts(operands + width, second, width);
     if (width == 2)
         return access_128_bits(site, opcode, operands, count);
     Instruction access = {.opcode = opcode,

@@ -57,8 +57,9 @@ static Integer float_to_wide(Importer *importer, Value number, bool is_signed, u
     Value field = build_immediate(builder, OP_LSHR, magnitude, format.fraction_bits);
     Value exponent = build_immediate(builder, OP_SUB, build_resize(builder, TYPE_I32, field, false),
                                      (uint64_t)format.bias + format.fraction_bits);
-    Value significand = build_immediate(builder, OP_AND, magnitude, low_mask(format.fraction_bits));
-    significand = build_immediate(builder, OP_OR, significand, (uint64_t)1 << format.fraction_bits);
+    uint64_t fraction = low_mask(format.fraction_bits);
+    Value significand = build_immediate(builder, OP_AND, magnitude, fraction);
+    significand = build_immediate(builder, OP_OR, significand, fraction + 1);
 
     Value up = build_immediate(builder, OP_SMAX, exponent, 0);
     significand =

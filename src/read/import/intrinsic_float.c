@@ -275,7 +275,7 @@ static void lower_modf(const IntrinsicCall *call, unsigned unused) {
  * may be approximate goes to the function that uses the hardware's approximation. */
 static Value call_libdevice(const IntrinsicCall *call, String name, bool has_fast_form) {
     Builder *builder = call->builder;
-    Value arguments[2];
+    Value arguments[2] = {0};
     for (uint32_t i = 0; i < call->argument_count; i++) {
         bool is_integer = type_is_integer(type_of(builder, scalar_argument(call, i)));
         arguments[i] =

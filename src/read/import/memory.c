@@ -6,11 +6,11 @@ static const Value *load_cells(Importer *importer, const Shape *shape, Value add
                                unsigned leading_zeros) {
     PartList cells = cells_at_alignment(shape, access_alignment(access));
     Value *values = new_parts(importer, cells.count);
-    const Part *last = cells.count > 1 ? &cells.items[cells.count - 1] : NULL;
-    uint32_t size = last ? last->position / 8 + type_size(last->type) : 0;
+    Part last = cells.count ? cells.items[cells.count - 1] : (Part){0};
+    uint32_t size = last.position / 8 + type_size(last.type);
     for (uint32_t i = 0; i < cells.count; i++) {
         uint32_t offset = cells.items[i].position / 8;
-        Access piece = last ? piece_of_read(access, offset, size) : access;
+        Access piece = cells.count > 1 ? piece_of_read(access, offset, size) : access;
         values[i] = build(importer->builder, (Instruction){.opcode = OP_LOAD,
                                                            .type = cells.items[i].type,
                                                            .leading_zeros = (uint8_t)leading_zeros,

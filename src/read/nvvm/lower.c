@@ -107,10 +107,7 @@ void nvvm_lower_intrinsic(const NvvmIntrinsic *intrinsic, const IntrinsicCall *c
              STRING_ARGUMENTS(call->name));
     if (intrinsic->is_misdeclared)
         fail_misdeclared(intrinsic, call);
-    Invocation invocation;
-    invocation.intrinsic = intrinsic;
-    invocation.call = call;
-    invocation.builder = call->builder;
+    Invocation invocation = {.intrinsic = intrinsic, .call = call, .builder = call->builder};
     gather_inputs(&invocation);
     if (row->lower)
         row->lower(&invocation);

@@ -194,8 +194,8 @@ static bool values_fit(const Formal *formals, uint32_t formal_count, const LlvmC
                        const LlvmType *types, uint64_t type_count) {
     uint32_t next = 0;
     for (const Formal *formal = formals; formal < formals + formal_count; formal++) {
-        for (uint32_t i = 0; i < formal->value_count; i++) {
-            if (next == type_count || !value_fits(formal, llvm, types[next++]))
+        for (uint32_t i = 0; i < formal->value_count; i++, next++) {
+            if (next == type_count || !value_fits(formal, llvm, types[next]))
                 return false;
         }
     }

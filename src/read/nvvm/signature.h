@@ -68,13 +68,14 @@ typedef struct Phrase {
 } Phrase;
 
 static inline void phrase_cut(Phrase *phrase, uint32_t length) {
-    phrase->length = length;
-    phrase->data[length] = 0;
+    phrase->length = min_u32(length, sizeof phrase->data - 1);
+    phrase->data[phrase->length] = 0;
 }
 
 static inline void phrase_add(Phrase *phrase, String text) {
     uint32_t length = min_u32(text.length, sizeof phrase->data - 1 - phrase->length);
-    memcpy(phrase->data + phrase->length, text.data, length);
+    if (length)
+        memcpy(phrase->data + phrase->length, text.data, length);
     phrase_cut(phrase, phrase->length + length);
 }
 

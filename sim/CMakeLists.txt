@@ -6,25 +6,23 @@ target_include_directories(sim_options INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT
 target_compile_options(sim_options INTERFACE -ffp-contract=off -fno-math-errno)
 
 add_library(sim SHARED
-    driver/arrays.c driver/context.c driver/copy.c driver/device.c driver/errors.c driver/inputs.c
-    driver/kernel.c driver/launch.c driver/link.c driver/lookup.c driver/memory.c driver/module.c
-    driver/objects.c driver/stream.c driver/textures.c
-    driver/capture.c driver/graph.c driver/pools.c
-    fast/choose.c
-    isa/async.c isa/collective.c isa/compare.c isa/control.c isa/convert.c isa/float.c
-    isa/formats.c isa/general.c isa/integer.c isa/matrix.c isa/memory.c isa/special.c
-    isa/surface.c isa/texture.c isa/video.c
-    parse/constants.c parse/expression.c parse/form.c parse/function.c parse/instruction.c
-    parse/layout.c parse/lexer.c parse/names.c parse/operands.c parse/program.c parse/shared.c
-    parse/variables.c
-    run/access.c run/allocations.c run/attributes.c run/call.c run/children.c run/cluster.c run/grid.c run/heap.c
-    run/images.c run/launch.c run/printf.c run/races.c run/report.c run/runtime.c run/settings.c
-    run/sync.c run/taint.c run/warp.c)
+    driver/arrays.c driver/capture.c driver/context.c driver/copy.c driver/device.c driver/errors.c
+    driver/graph.c driver/inputs.c driver/kernel.c driver/launch.c driver/link.c driver/lookup.c
+    driver/mappings.c driver/memory.c driver/module.c driver/objects.c driver/pools.c
+    driver/stream.c driver/textures.c isa/async.c isa/collective.c isa/compare.c isa/control.c
+    isa/convert.c isa/float.c isa/formats.c isa/general.c isa/integer.c isa/matrix.c isa/memory.c
+    isa/special.c isa/surface.c isa/texture.c isa/video.c parse/constants.c parse/expression.c
+    parse/form.c parse/function.c parse/instruction.c parse/layout.c parse/lexer.c parse/names.c
+    parse/operands.c parse/program.c parse/shared.c parse/variables.c run/access.c run/allocations.c
+    run/attributes.c run/call.c run/children.c run/cluster.c run/grid.c run/heap.c run/images.c
+    run/launch.c run/printf.c run/races.c run/report.c run/runtime.c run/settings.c run/sync.c
+    run/taint.c run/warp.c fast/choose.c)
 target_link_libraries(sim PRIVATE sim_options support Threads::Threads m ${CMAKE_DL_LIBS})
 # Its entry points call each other, even in a process that has NVIDIA's driver too.
 target_link_options(sim PRIVATE LINKER:--no-undefined LINKER:-Bsymbolic LINKER:-z,nodelete)
 set_target_properties(sim PROPERTIES
     OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/llptx/sim)
+include(per_thread_stream.cmake)
 install(TARGETS sim DESTINATION lib/llptx/sim)
 
 function(add_fast_variant name)

@@ -268,3 +268,22 @@ CUresult cuDevicePrimaryCtxGetState(CUdevice device, unsigned *flags, int *activ
     TRY(GIVE(flags, primary->flags));
     return GIVE(active, primary->is_active);
 }
+
+CUresult cuCtxSetFlags(unsigned flags) {
+    ENTER_CONTEXT();
+    context->flags = flags;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxEnablePeerAccess(CUcontext peer, unsigned flags) {
+    ENTER_CONTEXT();
+    REQUIRE(!flags, INVALID_VALUE);
+    TRY(find(peer, &peer));
+    return CUDA_ERROR_PEER_ACCESS_UNSUPPORTED;
+}
+
+CUresult cuCtxDisablePeerAccess(CUcontext peer) {
+    ENTER_CONTEXT();
+    TRY(find(peer, &peer));
+    return CUDA_ERROR_PEER_ACCESS_NOT_ENABLED;
+}

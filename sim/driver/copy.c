@@ -279,3 +279,28 @@ CUresult cuGraphAddMemsetNode(NEW_NODE_PARAMETERS, const CUDA_MEMSET_NODE_PARAMS
 DEFINE_FILLS(8, unsigned char)
 DEFINE_FILLS(16, unsigned short)
 DEFINE_FILLS(32, unsigned)
+
+/* All contexts share the one device's memory. */
+CUresult cuMemcpyPeerAsync(CUdeviceptr to, CUcontext to_context, CUdeviceptr from,
+                           CUcontext from_context, size_t size, CUstream stream) {
+    REQUIRE(to_context && from_context, INVALID_CONTEXT);
+    return cuMemcpyDtoDAsync_v2(to, from, size, stream);
+}
+
+CUresult cuMemcpyPeer(CUdeviceptr to, CUcontext to_context, CUdeviceptr from,
+                      CUcontext from_context, size_t size) {
+    return cuMemcpyPeerAsync(to, to_context, from, from_context, size, NULL);
+}
+
+CUresult cuStreamWriteValue32_v2(CUstream stream, CUdeviceptr address, uint32_t value,
+                                 unsigned flags) {
+    (void)flags;
+    return cuMemsetD32Async(address, value, 1, stream);
+}
+
+CUresult cuStreamWriteValue64_v2(CUstream stream, CUdeviceptr address, uint64_t value,
+                                 unsigned flags) {
+    REQUIRE(address % sizeof value == 0, INVALID_VALUE);
+    TRY(cuStreamWriteValue32_v2(stream, address + 4, (uint32_t)(value >> 32), flags));
+    return cuStreamWriteValue32_v2(stream, address, (uint32_t)value, flags);
+}

@@ -23,6 +23,8 @@ typedef enum ObjectKind {
     OBJECT_ARRAY,
     OBJECT_MIPMAP,
     OBJECT_VIEW,
+    OBJECT_RESERVATION,
+    OBJECT_MEMORY,
 } ObjectKind;
 
 /* The start of whatever a handle points at. An object is destroyed with its parent. */

@@ -40,6 +40,32 @@ CUresult cuMemsetD2D16Async(CUdeviceptr to, size_t pitch, unsigned short value, 
                             size_t height, CUstream stream);
 CUresult cuMemsetD2D32Async(CUdeviceptr to, size_t pitch, unsigned value, size_t width,
                             size_t height, CUstream stream);
+CUresult cuCtxSetFlags(unsigned flags);
+CUresult cuCtxEnablePeerAccess(CUcontext peer, unsigned flags);
+CUresult cuCtxDisablePeerAccess(CUcontext peer);
+CUresult cuMemcpyPeerAsync(CUdeviceptr to, CUcontext to_context, CUdeviceptr from,
+                           CUcontext from_context, size_t size, CUstream stream);
+CUresult cuMemcpyPeer(CUdeviceptr to, CUcontext to_context, CUdeviceptr from,
+                      CUcontext from_context, size_t size);
+CUresult cuStreamWriteValue32_v2(CUstream stream, CUdeviceptr address, uint32_t value,
+                                 unsigned flags);
+CUresult cuStreamWriteValue64_v2(CUstream stream, CUdeviceptr address, uint64_t value,
+                                 unsigned flags);
+CUresult cuFuncLoad(CUfunction function);
+CUresult cuFuncIsLoaded(int *state, CUfunction function);
+CUresult cuMemGetAllocationGranularity(size_t *granularity, const void *properties, int option);
+CUresult cuMemAddressReserve(CUdeviceptr *address, size_t size, size_t alignment, CUdeviceptr hint,
+                             unsigned long long flags);
+CUresult cuMemAddressFree(CUdeviceptr address, size_t size);
+CUresult cuMemCreate(unsigned long long *handle, size_t size, const void *properties,
+                     unsigned long long flags);
+CUresult cuMemRelease(unsigned long long handle);
+CUresult cuMemMap(CUdeviceptr address, size_t size, size_t offset, unsigned long long handle,
+                  unsigned long long flags);
+CUresult cuMemSetAccess(CUdeviceptr address, size_t size, const void *descriptions, size_t count);
+CUresult cuMemUnmap(CUdeviceptr address, size_t size);
+CUresult cuEventElapsedTime_v2(float *milliseconds, CUevent start, CUevent end);
+CUresult cuStreamGetCtx_v2(CUstream stream, CUcontext *owner, void **green_context);
 #pragma GCC visibility pop
 
 #endif

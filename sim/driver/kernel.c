@@ -201,3 +201,14 @@ CUresult cuOccupancyAvailableDynamicSMemPerBlock(size_t *size, CUfunction functi
         min_u32(left,
                 (uint32_t)function->attributes[CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES]));
 }
+
+/* Modules are loaded whole. */
+CUresult cuFuncLoad(CUfunction function) {
+    ENTER_KERNEL(function);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuFuncIsLoaded(int *state, CUfunction function) {
+    TRY(cuFuncLoad(function));
+    return GIVE(state, 1);
+}

@@ -29,7 +29,8 @@ static const struct {
     {"cuMemPrefetchAsync", 12020, "cuMemPrefetchAsync_v2"},
     {"cuMemPrefetchAsync", 0, "cuMemPrefetchAsync"},
     {"cuStreamGetCaptureInfo", 12030, "cuStreamGetCaptureInfo_v3"},
-    {"cuStreamGetCtx", 12050, NULL},
+    {"cuStreamGetCtx", 12050, "cuStreamGetCtx_v2"},
+    {"cuStreamGetCtx", 0, "cuStreamGetCtx"},
 };
 
 static void *find_exported(void *library, const char *name, int version) {

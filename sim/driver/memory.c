@@ -88,7 +88,7 @@ CUresult cuMemHostRegister_v2(void *pointer, size_t size, unsigned flags) {
     ENTER_CONTEXT();
     REQUIRE(pointer && size && size < UINTPTR_MAX - (uintptr_t)pointer && flags <= ALL_HOST_FLAGS,
             INVALID_VALUE);
-    Allocation *allocation = allocation_register(pointer, size, context);
+    Allocation *allocation = allocation_register(ALLOCATION_REGISTERED, pointer, size, context);
     REQUIRE(allocation, HOST_MEMORY_ALREADY_REGISTERED);
     allocation->flags = flags | CU_MEMHOSTALLOC_DEVICEMAP;
     return CUDA_SUCCESS;
@@ -177,7 +177,7 @@ static CUresult give_attribute(void *value, CUpointer_attribute attribute, CUdev
     REQUIRE(value, INVALID_VALUE);
     switch (attribute) {
     case CU_POINTER_ATTRIBUTE_CONTEXT:
-        bits = region ? (uintptr_t)region->allocation->owner : 0;
+        bits = region ? (uintptr_t)object_find(OBJECT_CONTEXT, region->allocation->owner) : 0;
         break;
     case CU_POINTER_ATTRIBUTE_DEVICE_POINTER:
         bits = region ? address : 0;

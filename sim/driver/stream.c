@@ -242,3 +242,13 @@ CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end) {
     REQUIRE(has_time(start) && has_time(end), INVALID_HANDLE);
     return GIVE(milliseconds, (float)((double)(int64_t)(end->time - start->time) / 1e6));
 }
+
+CUresult cuEventElapsedTime_v2(float *milliseconds, CUevent start, CUevent end) {
+    return cuEventElapsedTime(milliseconds, start, end);
+}
+
+CUresult cuStreamGetCtx_v2(CUstream stream, CUcontext *owner, void **green_context) {
+    if (green_context)
+        *green_context = NULL;
+    return cuStreamGetCtx(stream, owner);
+}

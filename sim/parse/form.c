@@ -230,8 +230,12 @@ static Type argument_type(const Form *form, char letter) {
     }
 }
 
-/* False if the signature needs a type that the mnemonic does not give. */
+/* False if the signature needs a type that the mnemonic does not give, or cannot take one that it
+ * does. */
 static bool set_argument_types(Form *form) {
+    if (form->types[1] == TYPE_B128 ||
+        (form->vector_length > 1 && !strpbrk(form->opcode->signature, "VvxL")))
+        return false;
     size_t count = 0;
     for (const char *letter = form->opcode->signature; *letter; letter++) {
         if (*letter == '?')

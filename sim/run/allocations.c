@@ -29,10 +29,12 @@ static int compare_spans(const void *left, const void *right) {
     return (first->low >= second->high) - (second->low >= first->high);
 }
 
+static bool is_borrowed(const Allocation *allocation) {
+    return allocation->kind == ALLOCATION_REGISTERED || allocation->kind == ALLOCATION_MAPPED;
+}
+
 static size_t charged_size(const Allocation *allocation) {
-    return allocation->kind == ALLOCATION_REGISTERED || allocation->kind == ALLOCATION_HEAP
-               ? 0
-               : allocation->size;
+    return is_borrowed(allocation) || allocation->kind == ALLOCATION_HEAP ? 0 : allocation->size;
 }
 
 static void append(AllocationList *list, Allocation *allocation) {
@@ -88,19 +90,15 @@ Allocation *allocation_create(AllocationKind kind, size_t size, size_t alignment
     return allocation;
 }
 
-Allocation *allocation_register(void *start, size_t size, void *owner) {
+Allocation *allocation_register(AllocationKind kind, void *start, size_t size, void *owner) {
     uintptr_t low = (uintptr_t)start;
-    return add((Allocation){.start = low,
-                            .size = size,
-                            .low = low,
-                            .high = low + size,
-                            .kind = ALLOCATION_REGISTERED,
-                            .owner = owner});
+    return add((Allocation){
+        .start = low, .size = size, .low = low, .high = low + size, .kind = kind, .owner = owner});
 }
 
 static void forget(Allocation *allocation) {
     tdelete(allocation, &tree, compare_spans);
-    if (allocation->kind != ALLOCATION_REGISTERED)
+    if (!is_borrowed(allocation))
         munmap((void *)allocation->low, allocation->high - allocation->low);
     free(allocation);
 }
@@ -117,7 +115,7 @@ void allocation_free(Allocation *allocation) {
         *allocation->tally -= allocation->size;
     if (allocation->heap)
         heap_destroy(allocation->heap);
-    if (allocation->kind == ALLOCATION_REGISTERED || allocation->kind == ALLOCATION_HEAP) {
+    if (is_borrowed(allocation) || allocation->kind == ALLOCATION_HEAP) {
         forget(allocation);
         return;
     }
@@ -186,7 +184,15 @@ bool region_at(uintptr_t address, Region *region) {
 
 bool is_device_range(uintptr_t address, size_t size) {
     Region region;
-    return region_at(address, &region) && region_holds(&region, address, size);
+    while (region_at(address, &region)) {
+        if (region_holds(&region, address, size))
+            return true;
+        if (region.allocation->kind != ALLOCATION_MAPPED)
+            break;
+        size -= region.start + region.size - address;
+        address = region.start + region.size;
+    }
+    return false;
 }
 
 void describe_stray_address(uintptr_t address, char *text, size_t size) {

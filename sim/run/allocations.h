@@ -15,6 +15,7 @@ typedef enum AllocationKind {
     ALLOCATION_MANAGED,
     ALLOCATION_PINNED,
     ALLOCATION_REGISTERED, /* the host's own memory */
+    ALLOCATION_MAPPED,     /* by cuMemMap */
     ALLOCATION_ARRAY,
     ALLOCATION_PROGRAM, /* a program's variables */
     ALLOCATION_HEAP,    /* what kernels allocate from */
@@ -40,8 +41,8 @@ typedef struct Allocation {
 /* Zeroed memory, aligned to a page at least; null if there is not enough. */
 Allocation *allocation_create(AllocationKind kind, size_t size, size_t alignment, void *owner);
 
-/* Null if some of the memory is known already. */
-Allocation *allocation_register(void *start, size_t size, void *owner);
+/* For memory that is registered or mapped. Null if some of it is known already. */
+Allocation *allocation_register(AllocationKind kind, void *start, size_t size, void *owner);
 void allocation_free(Allocation *allocation);
 void allocations_free_owned(const void *owner);
 size_t allocations_total_size(void);
@@ -65,7 +66,7 @@ static inline bool region_holds(const Region *region, uintptr_t address, size_t 
            size <= region->size - (address - region->start);
 }
 
-/* Whether one live region holds all these bytes. */
+/* Whether one live region, or a row of mappings, holds all these bytes. */
 bool is_device_range(uintptr_t address, size_t size);
 
 /* Says what is wrong with an access that no region holds, as in "4 bytes after the end of...". */

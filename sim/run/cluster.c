@@ -37,11 +37,13 @@ static void set_up_warp(Worker *worker, Cluster *cluster, Block *block, uint32_t
     warp->first_thread = (uint32_t)(warp - cluster->warps) * LANES;
     warp->present = (Mask)low_mask(min_u32(LANES, launch->block_threads - index * LANES));
     warp->knows = new_clock(worker);
+    uint32_t thread[3];
+    unflatten((uint64_t)index * LANES, launch->shape.block, thread);
     FOR_EACH_LANE(lane, warp->present) {
-        uint32_t thread[3];
-        unflatten(index * LANES + lane, launch->shape.block, thread);
         for (int axis = 0; axis < 3; axis++)
             warp->thread_index[axis][lane] = thread[axis];
+        for (int axis = 0; axis < 3 && ++thread[axis] == launch->shape.block[axis]; axis++)
+            thread[axis] = 0;
     }
 }
 

@@ -6,8 +6,13 @@
 
 /* An access's stamp is the time, with these in its low and high bits. */
 enum { STAMP_THREAD = (1 << 15) - 1, STAMP_STRONG = 1 << 15, TICK = 1 << 16 };
+/* Two writes have raced, and `read` is the earlier one. That is a fault only if the word is read:
+ * CUB has threads with nothing to store write to one spare place. */
+#define STAMP_RACED ((Stamp)1 << 61)
 #define STAMP_TAINTED ((Stamp)1 << 62)
 #define STAMP_SPLIT ((Stamp)1 << 63) /* the word has a cell for each byte instead */
+
+enum { PADDING_REACH = 16 };
 
 typedef struct Cell {
     Stamp write;
@@ -79,19 +84,47 @@ static Stamp stamp_of(const Thread *thread) {
            (thread->instruction->form->is_strong ? STAMP_STRONG : 0);
 }
 
-static void check_order(const Thread *thread, Target target, const char *access, Stamp earlier,
-                        const char *earlier_access, uint32_t place) {
+static Stamp time_of(Stamp stamp) {
+    return stamp & (STAMP_RACED - 1);
+}
+
+static bool races_with(const Thread *thread, Stamp earlier) {
     const Warp *warp = thread->frame->warp;
-    const Launch *launch = warp->worker->launch;
-    if (is_ordered(warp, thread->lane, earlier & ~STAMP_TAINTED) ||
-        (earlier & stamp_of(thread) & STAMP_STRONG) || !(launch->checks & CHECK_RACES))
-        return;
-    warp->worker->has_deferred_fault = false;
+    return !is_ordered(warp, thread->lane, time_of(earlier)) &&
+           !(earlier & stamp_of(thread) & STAMP_STRONG) &&
+           warp->worker->launch->checks & CHECK_RACES;
+}
+
+static Description describe_access(const Warp *warp, const char *kind, Stamp stamp,
+                                   uint32_t place) {
+    Description description;
+    snprintf(description.text, sizeof description.text, "a %s by %.100s at %.1500s", kind,
+             describe_thread(warp, stamp & STAMP_THREAD).text,
+             describe_place(warp->worker->launch->program, place).text);
+    return description;
+}
+
+static _Noreturn void report_race(const Thread *thread, Target target, const char *first,
+                                  const char *second) {
+    thread->frame->warp->worker->has_deferred_fault = false;
     fault(thread, CUDA_ERROR_LAUNCH_FAILED,
-          "race on shared address 0x%x: this %s and a %s by %s at %s have no barrier between them",
-          target.address, access, earlier_access,
-          describe_thread(warp, earlier & STAMP_THREAD).text,
-          describe_place(launch->program, place).text);
+          "race on shared address 0x%x: %s and %s have no barrier between them", target.address,
+          first, second);
+}
+
+static bool has_raced(const Warp *warp, const Cell *cell) {
+    return cell->write & STAMP_RACED && time_of(cell->write) >= warp->cluster->start;
+}
+
+static void check_read(const Thread *thread, Target target, const Cell *cell) {
+    const Warp *warp = thread->frame->warp;
+    if (!has_raced(warp, cell) && !races_with(thread, cell->write))
+        return;
+    Description write = describe_access(warp, "write", cell->write, cell->write_place);
+    if (has_raced(warp, cell))
+        report_race(thread, target,
+                    describe_access(warp, "write", cell->read, cell->read_place).text, write.text);
+    report_race(thread, target, "this read", write.text);
 }
 
 static Cell *byte_cell(Worker *worker, Shadow *shadow, uint32_t address) {
@@ -125,39 +158,70 @@ static inline void note_read(const Warp *warp, unsigned lane, Cell *cell, Stamp 
     }
 }
 
+static bool holds_value(const Warp *warp, const Cell *cell) {
+    return time_of(cell->write) >= warp->cluster->start && !(cell->write & STAMP_TAINTED);
+}
+
+/* A struct's padding is copied as integers or in vectors, and lies beside a member. */
+static bool may_be_padding(const Thread *thread, Target target) {
+    const Form *form = thread->instruction->form;
+    const Shadow *shadow = target.block->shadow;
+    if (form->is_strong || (type_is_float(form->types[0]) && form->vector_length == 1))
+        return false;
+    uint32_t first = target.address / PADDING_REACH * PADDING_REACH;
+    for (uint32_t address = first; address < first + PADDING_REACH; address++) {
+        const Cell *word = &shadow->words[address / 4];
+        if (holds_value(thread->frame->warp,
+                        word->write == STAMP_SPLIT ? &shadow->bytes[address] : word))
+            return true;
+    }
+    return false;
+}
+
 Taint shadow_read(const Thread *thread, Target target, size_t size) {
     const Warp *warp = thread->frame->warp;
     uint32_t place = thread->instruction->place;
+    Target whole = target;
     bool is_initialized = !(warp->worker->launch->checks & CHECK_UNINITIALIZED);
     for (size_t step = size; size; size -= step, target = target_after(target, step), step = size) {
         Cell *cell = cell_at(thread, target, &step);
-        check_order(thread, target, "read", cell->write, "write", cell->write_place);
-        is_initialized |= cell->write >= warp->cluster->start && !(cell->write & STAMP_TAINTED);
+        check_read(thread, target, cell);
+        is_initialized |= holds_value(warp, cell);
         note_read(warp, thread->lane, cell, stamp_of(thread), place);
     }
-    return is_initialized ? 0 : place;
+    return is_initialized || may_be_padding(thread, whole) ? 0 : place;
+}
+
+static void note_write(const Thread *thread, Target target, Cell *cell, Taint taint) {
+    const Warp *warp = thread->frame->warp;
+    bool has_rival = races_with(thread, cell->read);
+    if (has_rival && !has_raced(warp, cell))
+        report_race(thread, target, "this write",
+                    describe_access(warp, "read", cell->read, cell->read_place).text);
+    if (races_with(thread, cell->write)) {
+        has_rival = true;
+        cell->read = time_of(cell->write);
+        cell->read_place = cell->write_place;
+    }
+    cell->write = stamp_of(thread) | (taint ? STAMP_TAINTED : 0) | (has_rival ? STAMP_RACED : 0);
+    cell->write_place = thread->instruction->place;
 }
 
 void shadow_write(const Thread *thread, Target target, const void *data, size_t size, Taint taint) {
-    Stamp start = thread->frame->warp->cluster->start;
+    const Warp *warp = thread->frame->warp;
     for (size_t done = 0, step; done < size; done += step, target = target_after(target, step)) {
         step = size - done;
         Cell *cell = cell_at(thread, target, &step);
-        /* To write what is there already harms no one, and many threads do so to raise one flag. */
-        bool is_same =
-            cell->write >= start && memcmp(target.bytes, (const char *)data + done, step) == 0;
-        if (is_same && !is_ordered(thread->frame->warp, thread->lane, cell->write & ~STAMP_TAINTED))
-            continue;
-        if (!is_same)
-            check_order(thread, target, "write", cell->write, "write", cell->write_place);
-        check_order(thread, target, "write", cell->read, "read", cell->read_place);
-        cell->write = stamp_of(thread) | (taint ? STAMP_TAINTED : 0);
-        cell->write_place = thread->instruction->place;
+        /* To write what another has just written harms no one, and many threads do so to raise one
+         * flag. */
+        if (is_ordered(warp, thread->lane, time_of(cell->write)) ||
+            memcmp(target.bytes, (const char *)data + done, step) != 0)
+            note_write(thread, target, cell, taint);
     }
 }
 
 static inline bool is_plain_and_ordered(const Warp *warp, unsigned lane, Stamp stamp) {
-    return stamp < STAMP_TAINTED && is_ordered(warp, lane, stamp);
+    return stamp < STAMP_RACED && is_ordered(warp, lane, stamp);
 }
 
 static inline bool try_reading(const Warp *warp, unsigned lane, Cell *cell, uint32_t place) {

@@ -95,7 +95,7 @@ extern "C" __global__ void copy_from_the_device(int *out) {
     cudaFuncGetAttributes(&attributes, negate);
     out[0] = attributes.maxThreadsPerBlock;
     out[1] = attributes.ptxVersion;
-    cudaMemset2DAsync(out + 2, 8, 1, 4, 2);
+    cudaMemsetAsync(out + 2, 1, 12);
     cudaMemcpy2DAsync(out + 3, 8, out, 4, 4, 2, cudaMemcpyDeviceToDevice);
     cudaMemcpyAsync(out + 6, out + 4, 4, cudaMemcpyDeviceToDevice);
 }

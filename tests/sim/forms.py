@@ -64,7 +64,8 @@ FAMILIES = {
     "carries": [
         f"{WORDS} $1 $1 $1: <add|sub>.cc.$1 %d, %a, %b; $2c.$1 %d, %d, %c",
         f"{WORDS} $1 $1 $1: <add|sub>.cc.$1 %d, %a, %c; $2c.cc.$1 %d, %a, %b; $2c.$1 %d, %d, 0",
-        f"{WORDS} $1 $1 $1: mad.<lo|hi>.cc.$1 %d, %a, %b, %c; madc.<lo|hi>.cc.$1 %d, %a, %c, %d; addc.$1 %d, %d, 0",
+        f"{WORDS} $1 $1 $1: mad.<lo|hi>.cc.$1 %d, %a, %b, %c; madc.<lo|hi>.cc.$1 %d, %a, %c, %d; "
+        "addc.$1 %d, %d, 0",
         "u32 u32 u32: sub.cc.u32 %d, %a, %b; addc.u32 %d, 0, 0",
     ],
     "logic": [
@@ -87,7 +88,8 @@ FAMILIES = {
         "<b32|b64> $1 $1 count count: bfi.$1 %d, %a, %b, %c, %e",
         "b32 count count: bmsk.<wrap|clamp>.b32 %d, %a, %b",
         f"{SIGNS} $1 count: szext.<wrap|clamp>.$1 %d, %a, %b",
-        "b32 b32 count count: and.b32 %b, %b, 31; rem.u32 %c, %c, 13; sub.s32 %c, %c, 6; fns.b32 %d, %a, %b, %c",
+        "b32 b32 count count: and.b32 %b, %b, 31; rem.u32 %c, %c, 13; sub.s32 %c, %c, 6; "
+        "fns.b32 %d, %a, %b, %c",
         "b32 b32 b32 b32: prmt.b32<|.f4e|.b4e|.rc8|.ecl|.ecr|.rc16> %d, %a, %b, %c",
         "b64 b32 b32: mov.b64 %d, {%a, %b}",
         "b16 b64: mov.b64 {_, %h1, %d, %h2}, %a",
@@ -110,8 +112,14 @@ FAMILIES = {
         "<f16x2|bf16x2> $1 $1: set.<eq|ltu>.$1.$1 %d, %a, %b",
         "pred <f32|f64>: testp.<finite|infinite|number|notanumber|normal|subnormal>.$1 %d, %a",
     ],
+    # ptxas 13.0 drops .ftz from a guarded setp.f32, so these have every thread take part.
+    "comparisons that flush": [
+        "pred <f16|f32> $1: bar.warp.sync -1; setp.<eq|lt|geu>.ftz.$1 %d, %a, %b"
+    ],
     "f32 arithmetic": [
-        f"f32 f32 f32: and.b32 %b, %b, 15; sub.u32 %b, 0x3F800000, %b; and.b32 %a, %a, 0x80000007; or.b32 %a, %a, 0x800000; <mul|div>{ROUNDED}.ftz.f32 %d, %a, %b",
+        "f32 f32 f32: and.b32 %b, %b, 15; sub.u32 %b, 0x3F800000, %b; "
+        "and.b32 %a, %a, 0x80000007; or.b32 %a, %a, 0x800000; "
+        f"<mul|div>{ROUNDED}.ftz.f32 %d, %a, %b",
         f"f32 f32 f32: <add|sub|mul>{ROUNDED}{FLAGS}.f32 %d, %a, %b",
         f"f32 f32 f32 f32: <fma|mad>{ROUNDED}{FLAGS}.f32 %d, %a, %b, %c",
         f"f32 f32 f32: mul.rn.f32 %d, %a, %b; neg.f32 %d, %d; fma{ROUNDED}.f32 %d, %a, %b, %d",
@@ -176,12 +184,14 @@ FAMILIES = {
         "<e4m3x2|e5m2x2> f16x2: cvt.rn.satfinite<|.relu>.$1.f16x2 %d, %a",
         "f16x2 <e4m3x2|e5m2x2>: cvt.rn<|.relu>.f16x2.$1 %d, %a",
     ],
-    # What ptxas makes for Hopper departs from the manual in saturation that is unsigned or of a part,
-    # in unsigned vmad with a scale, and in merging into .h1. The simulator follows the manual.
+    # What ptxas makes for Hopper departs from the manual in saturation that is unsigned or of a
+    # part, in unsigned vmad with a scale, and in merging into .h1. The simulator keeps to it.
     "video": [
-        f"u32 u32 u32 u32: <vadd|vsub|vabsdiff|vmin|vmax>.{SIGNS}.{SIGNS}.{SIGNS} %d, %a<|.b2>, %b<|.h1>",
+        f"u32 u32 u32 u32: <vadd|vsub|vabsdiff|vmin|vmax>.{SIGNS}.{SIGNS}.{SIGNS} %d, %a<|.b2>, "
+        "%b<|.h1>",
         f"u32 u32 u32: <vadd|vsub|vabsdiff|vmin|vmax>.s32.{SIGNS}.{SIGNS}.sat %d, %a, %b<|.h1>",
-        f"u32 u32 u32 u32: <vadd|vabsdiff|vmin|vmax>.{SIGNS}.$2.$2.<add|min|max> %d, %a.b1, %b.h0, %c",
+        f"u32 u32 u32 u32: <vadd|vabsdiff|vmin|vmax>.{SIGNS}.$2.$2.<add|min|max> %d, %a.b1, "
+        "%b.h0, %c",
         f"u32 u32 u32 u32: <vmin|vmax>.{SIGNS}.$2.$2.<add|min|max> %d, %a, %b, %c",
         f"u32 u32 u32 u32: <vadd|vsub>.{SIGNS}.$2.$2 %d<.b0|.b2|.h0>, %a.h0, %b.b3, %c",
         f"u32 u32 count: <vshl|vshr>.{SIGNS}.$2.u32.<clamp|wrap> %d, %a, %b",
@@ -192,7 +202,8 @@ FAMILIES = {
         "u32 u32 u32 u32: vmad.s32.s32.s32<|.sat> %d, <-%a, %b, %c|%a, %b, -%c>",
     ],
     "video in parts": [
-        f"u32 u32 u32 u32: <vadd|vsub|vavrg|vabsdiff|vmin|vmax><2|4>.{SIGNS}.$3.{SIGNS}<|.sat|.add> %d, %a, %b, %c",
+        "u32 u32 u32 u32: "
+        f"<vadd|vsub|vavrg|vabsdiff|vmin|vmax><2|4>.{SIGNS}.$3.{SIGNS}<|.sat|.add> %d, %a, %b, %c",
         f"u32 u32 u32 u32: vset<2|4>.{SIGNS}.$2.{ORDERS}<|.add> %d, %a, %b, %c",
         "u32 u32 u32 u32: vsub4.s32.s32.s32<|.add> %d.b310, %a.b0527, %b.b6143, %c",
         "u32 u32 u32 u32: vsub2.s32.s32.s32<|.add> %d.h1, %a.h02, %b.h13, %c",
@@ -206,9 +217,12 @@ FAMILIES = {
         *atomic(BITS, "cas", ", %c"),
     ],
     "warp": [
-        f"b32 b32 count b32: and.b32 %c, %c, 0x1f1f; and.b32 %b, %b, 31; shfl.sync.<up|down|bfly|idx>.b32 %d, %a, %b, <%c|31|0|0x181f>, {EVERYONE}",
-        f"pred b32 count b32: and.b32 %c, %c, 0x1f1f; and.b32 %b, %b, 31; shfl.sync.<up|down|bfly|idx>.b32 %r1&%d, %a, %b, %c, {EVERYONE}",
-        f"pred s32: setp.<gt|ne>.s32 %p1, %a, 0; vote.sync.<all|any|uni>.pred %d, <|!>%p1, {EVERYONE}",
+        "b32 b32 count b32: and.b32 %c, %c, 0x1f1f; and.b32 %b, %b, 31; "
+        f"shfl.sync.<up|down|bfly|idx>.b32 %d, %a, %b, <%c|31|0|0x181f>, {EVERYONE}",
+        "pred b32 count b32: and.b32 %c, %c, 0x1f1f; and.b32 %b, %b, 31; "
+        f"shfl.sync.<up|down|bfly|idx>.b32 %r1&%d, %a, %b, %c, {EVERYONE}",
+        "pred s32: setp.<gt|ne>.s32 %p1, %a, 0; "
+        f"vote.sync.<all|any|uni>.pred %d, <|!>%p1, {EVERYONE}",
         f"b32 pred: vote.sync.ballot.b32 %d, <|!>%a, {EVERYONE}",
         f"b32 <b32|b64>: match.any.sync.$1 %d, %a, {EVERYONE}",
         f"b32 count: shr.u32 %a, %a, 7; match.all.sync.b32 %d, %a, {EVERYONE}",

@@ -13,7 +13,7 @@ ROWS = 256
 FORMATS = {"u1": 1, "u2": 2, "u4": 3, "i1": 8, "i2": 9, "i4": 10, "f2": 16, "f4": 32}
 MODES = ["wrap", "clamp", "mirror", "border"]
 FLAGS = {"integer": 1, "normalized": 2, "srgb": 16}
-# Width, height, depth and flags. The arrays are made for gathering or for surfaces where they can be.
+# Width, height, depth and flags.
 SHAPES = {
     "1d": (16, 0, 0, 2),
     "2d": (16, 8, 0, 2),
@@ -59,6 +59,7 @@ FAMILIES = {
         "2d u1 <1|4> clamp <suld|sust>.b.2d.<b8|v4.b8>.zero",
         "2d u4 4 clamp <suld|sust>.b.2d.v4.b32.<clamp|zero>",
         "2d <u4|f4> <1|4> clamp sust.p.2d.v4.b32.zero",
+        "2d <u1|i2|f2> 4 clamp sust.p.2d.v4.b32.zero",
         "2d u4 1 clamp sured.b.add.2d.u32.zero",
     ],
 }
@@ -111,7 +112,7 @@ def _resource(stack, geometry, kind, channels, is_mipmap):
 
 
 def points(form):
-    """For each row a layer, three coordinates, and a level of detail; none is near a texel's edge."""
+    """Rows of a layer, three coordinates and a level of detail. None is near a texel's edge."""
     geometry, _, _, sampling, instruction = form.split()
     words = operands.noise("points", ROWS * 5).reshape(ROWS, 5).astype("q")
     steps = words % 96 - 32
@@ -126,7 +127,7 @@ def points(form):
         steps = steps if instruction.startswith("su") else steps // 3
         steps[:, 0] = words[:, 0] % 3
         return steps.astype("i").view("I")
-    places = (steps + [0, 0.317, 0.571, 0.133, 0]) / (32 if "normalized" in sampling else 3)
+    places = np.add(steps, [0, 0.317, 0.571, 0.133, 0]) / (32 if "normalized" in sampling else 3)
     places[:, 1:4] -= 0.5 * ("cube" in geometry)
     places[:, 4] = words[:, 4] % 32 / 10 + 0.02
     places = places.astype("f").view("I")

@@ -26,6 +26,7 @@ FAMILIES = {
     "mma of eight-bit floats": [
         f"mma m16n8k<16|32> row.col {EIGHTS}",
         f"mma.sp m16n8k64 row.col {EIGHTS}",
+        "mma m16n8k<16|32> row.col f16.<e4m3|e5m2>.e4m3.f16",
     ],
     "mma of doubles": ["mma <m8n8k4|m16n8k4|m16n8k8|m16n8k16> row.col f64.f64.f64.f64"],
     "mma of integers": [
@@ -41,7 +42,8 @@ FAMILIES = {
         f"mma.sp m16n8k<64|128> row.col {NIBBLES}",
     ],
     "wmma": [
-        f"wmma <m16n16k16|m8n32k16|m32n8k16> {LAYOUTS} <f16.f16.f16.f16|f32.f16.f16.f32|f32.bf16.bf16.f32|s32.s8.s8.s32>",
+        f"wmma <m16n16k16|m8n32k16|m32n8k16> {LAYOUTS} "
+        "<f16.f16.f16.f16|f32.f16.f16.f32|f32.bf16.bf16.f32|s32.s8.s8.s32>",
         f"wmma m16n16k8 {LAYOUTS} f32.tf32.tf32.f32",
         f"wmma m8n8k4 {LAYOUTS}<|.rz|.rp> f64.f64.f64.f64",
         "wmma m8n8k32 row.col s32.<s4|u4>.$1.s32",
@@ -111,12 +113,14 @@ def source_of(form):
 def _wmma(shape, qualifiers, kinds, counts):
     if kinds["a"] == "f16":
         counts = counts | {"a": 8, "b": 8}
-    layouts = qualifiers.split(".")
-    for index, (part, layout) in enumerate(zip("abc", [*layouts[:2], layouts[0]], strict=True)):
-        yield f"wmma.load.{part}.sync.aligned.{layout}.{shape}.{kinds[part]} {_listed(part, counts[part])}, [%in+{16384 * index}];"
+    lists = {part: _listed(part, count) for part, count in counts.items()}
+    layouts = dict(zip("abcd", qualifiers.split(".")[:2] * 2, strict=True))
+    rest = {part: f"{part}.sync.aligned.{layouts[part]}.{shape}.{kinds[part]}" for part in kinds}
+    for index, part in enumerate("abc"):
+        yield f"wmma.load.{rest[part]} {lists[part]}, [%in+{16384 * index}];"
     types = ".".join(kinds[part] for part in ("dc" if kinds["a"] == "f16" else "dabc"))
-    yield f"wmma.mma.sync.aligned.{qualifiers}.{shape}.{types} {', '.join(_listed(part, count) for part, count in counts.items())};"
-    yield f"wmma.store.d.sync.aligned.{layouts[1]}.{shape}.{kinds['d']} [%out], {_listed('d', counts['d'])}, 32;"
+    yield f"wmma.mma.sync.aligned.{qualifiers}.{shape}.{types} {', '.join(lists.values())};"
+    yield f"wmma.store.{rest['d']} [%out], {lists['d']}, 32;"
 
 
 def result(form):

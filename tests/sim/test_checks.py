@@ -16,7 +16,8 @@ OUTSIDE = """
     .const .b32 fixed[3];
     .extern .func (.param .u64 block) malloc(.param .u64 size);
     .extern .func free(.param .u64 block);
-    .func down(.reg .u32 %n) { .reg .pred %more; setp.ne.u32 %more, %n, 0; sub.u32 %n, %n, 1; @%more call down, (%n); ret; }"""
+    .func down(.reg .u32 %n) { .reg .pred %more; setp.ne.u32 %more, %n, 0; sub.u32 %n, %n, 1;
+    @%more call down, (%n); ret; }"""
 # %r31 is the thread's cell, and %r30 that of a thread in the other warp. %p7 holds in thread 0.
 START = """
     mov.u32 %r29, cells; mad.lo.u32 %r31, %thread, 4, %r29; xor.b32 %r30, %r31, 128;
@@ -126,11 +127,18 @@ CASES = {
         "race on shared address",
     ),
     "two writes": (
-        "st.shared.u32 [cells], {};",
+        "st.shared.u32 [cells], {}; bar.sync 0; ld.shared.u32 %r0, [cells];",
         1,
         "%thread",
         FAILED,
-        "this write and a write by thread (0,0,0)",
+        "and a write by thread (63,0,0)",
+    ),
+    "writes to a spare place": (
+        "st.shared.u32 [cells], %thread; bar.sync 0; {} bar.sync 0; ld.shared.u32 %r0, [cells];",
+        "@%p7 " + WRITE,
+        "",
+        FAILED,
+        "race",
     ),
     "neighbouring bytes": (
         "add.u32 %r1, %r29, %thread; st.shared.u8 [%r1], %thread; ld.shared.u8 %r0, [%r1+{}];",
@@ -154,7 +162,8 @@ CASES = {
         "race",
     ),
     "atomics and a read": (
-        "@%p7 st.shared.u32 [cells], 0; bar.sync 0; red.shared.add.u32 [cells], 1; {} ld.shared.u32 %r0, [cells];",
+        "@%p7 st.shared.u32 [cells], 0; bar.sync 0; red.shared.add.u32 [cells], 1; "
+        "{} ld.shared.u32 %r0, [cells];",
         "bar.sync 0;",
         "",
         FAILED,
@@ -190,7 +199,14 @@ CASES = {
         + "ld.shared.u32 %r0, [%r31]; st.local.u32 [own], %r0; ld.local.u32 %r1, [own];"
         "shfl.sync.idx.b32 %r2, %r1, {}, 31, -1; @%p7 st.u32 [%at], %r2;",
         0,
-        1,
+        4,
+        FAILED,
+        "uninitialized",
+    ),
+    "the padding of a struct": (
+        "@%p7 " + WRITE + "@%p7 ld.shared.{0} %r0, [cells+4]; @%p7 st.{0} [%at], %r0;",
+        "u32",
+        "f32",
         FAILED,
         "uninitialized",
     ),
@@ -237,7 +253,8 @@ CASES = {
         "deadlock",
     ),
     "a flag that is never raised": (
-        "@!%p6 st.volatile.u32 [%out], {}; wait: ld.volatile.u32 %r0, [%out]; setp.eq.u32 %p0, %r0, 0; @%p0 bra wait;",
+        "@!%p6 st.volatile.u32 [%out], {}; wait: ld.volatile.u32 %r0, [%out]; "
+        "setp.eq.u32 %p0, %r0, 0; @%p0 bra wait;",
         1,
         0,
         FAILED,
@@ -293,29 +310,39 @@ def test_a_message_names_the_source():
     with pytest.raises(CudaError) as error:
         run(kernel(body) + '.file 1 "main é.cu"\n.file 2 "tools.h"', grid=2, block=3)
     assert (
-        "block (1,0,0), thread (2,0,0)\n    at tools.h:7, inlined at main é.cu:20 (PTX line 21): st.u32"
-        in error.value.log
+        "block (1,0,0), thread (2,0,0)\n    at tools.h:7, inlined at main é.cu:20 (PTX line 21): "
+        "st.u32" in error.value.log
     )
 
 
 def run_command(tmp_path, body, status, **settings):
     path = tmp_path / "test.ll"
-    path.write_text(
-        f"@s = addrspace(3) global i32 undef\ndefine ptx_kernel void @test() {{\n{body}\n}}"
-    )
+    path.write_text(f"""
+        @cell = addrspace(3) global i32 undef
+        define ptx_kernel void @test() {{
+            %thread = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+            {body}
+        }}""")
     settings = {f"LLPTX_SIM_{name}": value for name, value in settings.items()}
-    return build.llptx(
-        "run", path, "--block", 64, status=status, env=settings | {"LLPTX_DEVICE": "sim"}
-    ).stderr
+    settings["LLPTX_DEVICE"] = "sim"
+    return build.llptx("run", path, "--block", 64, status=status, env=settings).stderr
 
 
 def test_checks_can_be_chosen(tmp_path):
-    racing = "%t = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()\nstore volatile i32 1, ptr addrspace(3) @s\nstore i32 %t, ptr addrspace(3) @s\nret void"
+    racing = """
+        store i32 %thread, ptr addrspace(3) @cell
+        %seen = load volatile i32, ptr addrspace(3) @cell
+        ret void"""
     assert "race on shared" in run_command(tmp_path, racing, 1, CHECKS="races")
     assert run_command(tmp_path, racing, 0, CHECKS="uninitialized,barriers") == ""
     assert "LLPTX_SIM_CHECKS is 'race'" in run_command(tmp_path, racing, 1, CHECKS="race")
 
 
 def test_a_time_limit(tmp_path):
-    endless = "br label %loop\nloop:\n%old = atomicrmw add ptr addrspace(3) @s, i32 1 monotonic\nstore volatile i32 %old, ptr addrspace(3) @s\nbr label %loop"
+    endless = """
+        br label %loop
+    loop:
+        %old = atomicrmw add ptr addrspace(3) @cell, i32 1 monotonic
+        store volatile i32 %old, ptr addrspace(3) @cell
+        br label %loop"""
     assert "more than LLPTX_SIM_TIMEOUT" in run_command(tmp_path, endless, 1, TIMEOUT="1")

@@ -279,3 +279,23 @@ def test_work_on_streams_keeps_its_order():
     assert seen == [42]
     assert milliseconds.value > 0
     device.reset()
+
+
+def test_one_piece_of_memory_mapped_twice():
+    properties, access = struct.pack("4I16x", 1, 0, 1, 0), struct.pack("3I", 1, 0, 3)
+    size = create("cuMemGetAllocationGranularity", properties, 0)
+    both = u64(2 * size.value)
+    start = create("cuMemAddressReserve", both, u64(0), u64(0), u64(0))
+    second = u64(start.value + size.value)
+    memory = create("cuMemCreate", size, properties, u64(0))
+    for address in start, second:
+        call("cuMemMap", address, size, u64(0), memory, u64(0))
+    call("cuMemRelease", memory)
+    call("cuMemSetAccess", start, both, access, u64(1))
+    call("cuMemsetD32_v2_ptds", start, 9, u64(size.value // 2))
+    with Module(COUNTING) as module:
+        module.launch("test", start, start, block=2)
+    assert Buffer(second.value - 4, 16).read("I") == [9, 0, 1, 9]
+    call("cuMemUnmap", start, both)
+    assert status("cuMemsetD8_v2", second, 0, u64(1)) == INVALID_VALUE
+    call("cuMemAddressFree", start, both)

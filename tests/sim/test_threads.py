@@ -89,7 +89,8 @@ def test_each_thread_waits_for_the_next():
 def test_atomics_from_many_blocks():
     body = """
         mov.u32 %r0, 0;
-        again: red.add.u32 [%out], 1; red.add.f32 [%out+4], 0f3F800000; red.max.u32 [%out+8], %index;
+        again: red.add.u32 [%out], 1; red.add.f32 [%out+4], 0f3F800000;
+        red.max.u32 [%out+8], %index;
         add.u32 %r0, %r0, 1; setp.lt.u32 %p0, %r0, 8; @%p0 bra again;"""
     found = run(kernel(body), np.zeros(3, "I"), grid=100, block=128)
     assert (found[0], found.view("f")[1], found[2]) == (102400, 102400, 12799)
@@ -130,7 +131,8 @@ def test_recursion_to_different_depths():
         done: st.param.u32 [result], %a; ret;
     }"""
     body = """.param .u32 x; .param .u32 y;
-        st.param.u32 [x], %thread; call (y), fibonacci, (x); ld.param.u32 %r0, [y]; st.u32 [%at], %r0;"""
+        st.param.u32 [x], %thread; call (y), fibonacci, (x); ld.param.u32 %r0, [y];
+        st.u32 [%at], %r0;"""
     assert run(kernel(body, fibonacci), block=12).tolist() == [
         0,
         1,
@@ -149,13 +151,17 @@ def test_recursion_to_different_depths():
 
 def test_lanes_call_through_different_pointers():
     functions = """
-    .func (.param .u32 y) twice(.param .u32 x) { .reg .b32 %v; ld.param.u32 %v, [x]; add.u32 %v, %v, %v; st.param.u32 [y], %v; ret; }
-    .func (.param .u32 y) square(.param .u32 x) { .reg .b32 %v; ld.param.u32 %v, [x]; mul.lo.u32 %v, %v, %v; st.param.u32 [y], %v; ret; }
+    .func (.param .u32 y) twice(.param .u32 x) { .reg .b32 %v; ld.param.u32 %v, [x];
+    add.u32 %v, %v, %v; st.param.u32 [y], %v; ret; }
+    .func (.param .u32 y) square(.param .u32 x) { .reg .b32 %v; ld.param.u32 %v, [x];
+    mul.lo.u32 %v, %v, %v; st.param.u32 [y], %v; ret; }
     .global .u64 table[2] = {twice, square};"""
     body = """.param .u32 x; .param .u32 y;
-        and.b32 %r0, %thread, 1; mov.u64 %q0, table; mad.wide.u32 %q0, %r0, 8, %q0; ld.global.u64 %q0, [%q0];
+        and.b32 %r0, %thread, 1; mov.u64 %q0, table; mad.wide.u32 %q0, %r0, 8, %q0;
+        ld.global.u64 %q0, [%q0];
         kind: .callprototype (.param .u32 _) _ (.param .u32 _);
-        st.param.u32 [x], %thread; call (y), %q0, (x), kind; ld.param.u32 %r0, [y]; st.u32 [%at], %r0;"""
+        st.param.u32 [x], %thread; call (y), %q0, (x), kind; ld.param.u32 %r0, [y];
+        st.u32 [%at], %r0;"""
     assert run(kernel(body, functions), block=6).tolist() == [0, 1, 4, 9, 8, 25]
 
 
@@ -166,15 +172,17 @@ def test_lanes_call_through_different_pointers():
     [("s8", "b"), ("u8", "B"), ("s16", "h"), ("u16", "H"), ("s32", "i"), ("u64", "Q")],
 )
 def test_loads_and_stores(space, is_generic, kind, code):
-    """Each pass goes through memory: in order, reversed, all from one place, and with lanes left out."""
+    """The lanes go in order, reversed, with one left out, and all to one place."""
     size, named = np.dtype(code).itemsize, "" if is_generic else f".{space}"
     variable = f".{space} .align 16 .b8 room[1024];"
     body = f"""{variable if space == "local" else ""}
         mad.wide.u32 %in, %thread, {2 * size}, %in; ld.global.v2.{kind} {{%q1, %q2}}, [%in];
-        {f"cvta.{space}" if is_generic else "mov"}.u64 %q0, room; mad.wide.u32 %out, %thread, 64, %out;"""
+        {f"cvta.{space}" if is_generic else "mov"}.u64 %q0, room;
+        mad.wide.u32 %out, %thread, 64, %out;"""
     for index, (factor, first) in enumerate([(size, 0), (-2 * size, 512), (16, 0), (0, 8)]):
         body += f"""
-            mad.wide.s32 %q3, %thread, {factor}, %q0; setp.ne.u32 %p0, %thread, {5 if index == 2 else 99};
+            mad.wide.s32 %q3, %thread, {factor}, %q0;
+            setp.ne.u32 %p0, %thread, {5 if index == 2 else 99};
             @%p0 st{named}.{kind} [%q3+{first}], {"%q1" if factor else 77}; bar.sync 0;
             mov.u64 %q4, 0; @%p0 ld{named}.{kind} %q4, [%q3+{first}]; bar.sync 0;
             st.global.v2.u64 [%out+{16 * index}], {{%q4, %q2}};"""
@@ -193,12 +201,14 @@ def test_loads_and_stores(space, is_generic, kind, code):
 def test_an_asynchronous_copy_in_two_phases():
     body = f"""{OWN_CELL}
         setp.eq.u32 %p0, %thread, 0; @%p0 mbarrier.init.shared.b64 [gate], 64; bar.sync 0;
-        mad.wide.u32 %in, %thread, 4, %in; xor.b32 %r2, %thread, 63; mad.lo.u32 %r2, %r2, 4, %r30; mov.u32 %r3, 0;"""
+        mad.wide.u32 %in, %thread, 4, %in; xor.b32 %r2, %thread, 63; mad.lo.u32 %r2, %r2, 4, %r30;
+        mov.u32 %r3, 0;"""
     for phase in range(2):
         body += f"""
             cp.async.ca.shared.global [%r31+{256 * phase}], [%in+{256 * phase}], 4;
             cp.async.mbarrier.arrive.noinc.shared.b64 [gate];
-            wait{phase}: mbarrier.try_wait.parity.shared.b64 %p1, [gate], {phase}; @!%p1 bra wait{phase};
+            wait{phase}: mbarrier.try_wait.parity.shared.b64 %p1, [gate], {phase};
+            @!%p1 bra wait{phase};
             ld.shared.u32 %r0, [%r2+{256 * phase}]; add.u32 %r3, %r3, %r0; bar.sync 0;"""
     source = kernel(body + "st.u32 [%at], %r3;", CELLS + ".shared .b64 gate;")
     assert run(source, given=np.arange(128, dtype="I"), block=64).tolist() == list(
@@ -225,8 +235,10 @@ def test_a_bulk_copy_goes_to_several_blocks_and_is_added_up():
     body = """
         mbarrier.init.shared.b64 [gate], 1; mbarrier.arrive.expect_tx.shared.b64 _, [gate], 32;
         barrier.cluster.arrive; barrier.cluster.wait;
-        setp.eq.u32 %p0, %block, 0; mov.u16 %h0, 3; cvta.to.global.u64 %in, %in; cvta.to.global.u64 %out, %out;
-        @%p0 cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [cells], [%in], 32, [gate], %h0;
+        setp.eq.u32 %p0, %block, 0; mov.u16 %h0, 3; cvta.to.global.u64 %in, %in;
+        cvta.to.global.u64 %out, %out;
+        @%p0 cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster
+            [cells], [%in], 32, [gate], %h0;
         wait: mbarrier.try_wait.parity.shared.b64 %p1, [gate], 0; @!%p1 bra wait;
         fence.proxy.async;
         cp.reduce.async.bulk.global.shared::cta.bulk_group.add.u32 [%out], [cells], 32;

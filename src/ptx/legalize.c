@@ -51,6 +51,16 @@ static Value widen_bytes(Builder *builder, Instruction instruction) {
     return build_unary(builder, OP_TRUNCATE, TYPE_I8, build(builder, instruction));
 }
 
+/* From sm_90, ptxas does a 16-bit minimum or maximum on a pair, and may take a comparison of the
+ * result from the pair's other half. Earlier GPUs do it in 32 bits anyway. */
+static Value widen_extremum(Builder *builder, Instruction extremum) {
+    bool is_signed = reads_as_signed(&extremum);
+    Value left = build_extension(builder, TYPE_I32, extremum.operands[0], is_signed);
+    Value right = build_extension(builder, TYPE_I32, extremum.operands[1], is_signed);
+    return build_unary(builder, OP_TRUNCATE, extremum.type,
+                       build_binary(builder, extremum.opcode, left, right));
+}
+
 static Value pack_bytes(Builder *builder, Instruction pack) {
     Value low = build_extension(builder, TYPE_I16, pack.operands[0], false);
     Value high = build_extension(builder, TYPE_I16, pack.operands[1], false);
@@ -86,12 +96,14 @@ static Expander *find_expander(Target target, const Body *body, const Instructio
         return instruction->type == TYPE_I1 ? select_predicate : NULL;
     if (opcode == OP_FSHL || opcode == OP_FSHR)
         return target_has(target, FEATURE_FUNNEL_SHIFT) ? NULL : shift_pair;
+    if (opcode >= OP_UMIN && opcode <= OP_SMAX)
+        return source < TYPE_I32 ? widen_extremum : NULL;
     if (source != TYPE_I8)
         return NULL;
     if (opcode == OP_PACK)
         return pack_bytes;
-    bool reads_high_bits = (opcode >= OP_UMULHI && opcode <= OP_SREM) ||
-                           (opcode >= OP_UMIN && opcode <= OP_COMPARE && opcode != OP_SHL);
+    bool reads_high_bits =
+        (opcode >= OP_UMULHI && opcode <= OP_SREM) || (opcode >= OP_LSHR && opcode <= OP_COMPARE);
     return reads_high_bits ? widen_bytes : NULL;
 }
 

@@ -102,3 +102,18 @@ def test_low_bits_of_a_float_are_stored(type_name, code, width):
     with Module(ptx) as module, Buffer.zeros(1) as out:
         module.launch("kernel", out, struct.pack(code, 3.3))
         assert out.bytes() == struct.pack(code, 6.6)[:1]
+
+
+@pytest.mark.parametrize("width", [8, 16])
+def test_narrow_minimum_is_compared_with_its_operand(width):
+    """Only a GPU from sm_90 gets min.u16 wrong here."""
+    body = f"""
+            %narrow = trunc i32 %thread to i{width}
+            %least = call i{width} @llvm.umin.i{width}(i{width} %narrow, i{width} %limit)
+            %is_own = icmp eq i{width} %least, %narrow
+            %wide = zext i{width} %least to i64
+            %result = select i1 %is_own, i64 -1, i64 %wide"""
+    top = f"declare i{width} @llvm.umin.i{width}(i{width}, i{width})"
+    limit = (3).to_bytes(width // 8, "little")
+    values = results(body, limit, parameters=f", i{width} %limit", top=top)
+    assert values == [-1, -1, -1, -1, 3, 3, 3, 3]

@@ -6,26 +6,29 @@
 
 enum { VAST_COUNT = 1 << 16, RANDOM_EDGES = 6 };
 
-uint64_t random_word(void) {
-    static uint64_t state = 1;
-    state = state * 6364136223846793005U + 1442695040888963407U;
-    return (state ^ state >> 32) * 0xD6E8FEB86659FD93U >> 1 ^ state << 31;
+/* Xorshift. */
+static uint64_t random_word(void) {
+    static uint64_t state = 88172645463325252U;
+    state ^= state << 13;
+    state ^= state >> 7;
+    state ^= state << 17;
+    return state;
 }
 
 uint64_t random_number(Type type) {
     static uint64_t last;
     unsigned width = type_width(type);
-    uint64_t bits = random_word();
-    uint64_t choice = random_word();
-    if (choice & 1)
-        bits = (last & ~low_mask(width - 1 - choice / 4 % min_u32(width, 12))) ^
-               bits >> (64 - width / 2 - width / 3) >> 1 << 1;
-    if (choice & 2)
-        bits &= ~low_mask(choice / 64 % width);
+    uint64_t bits = random_word() & type_mask(type);
+    if (random_word() >> 63) {
+        uint64_t changed = low_mask(width - 1 - random_word() % min_u32(width, 12));
+        bits = ((last & ~changed) | (bits & changed)) & type_mask(type);
+    }
+    if (random_word() >> 63)
+        bits &= ~low_mask(random_word() % width);
     if (type_is_integer(type))
-        bits = (bits & type_mask(type)) >> choice / 4096 % width;
-    last = bits & type_mask(type);
-    return last;
+        bits >>= random_word() % width;
+    last = bits;
+    return bits;
 }
 
 static void add(Numbers *numbers, uint64_t bits) {

@@ -23,8 +23,6 @@ Numbers numbers_of(Type type, Density density);
 /* The amounts worth shifting a type by. */
 Numbers amounts_for(Type type, Density density);
 
-uint64_t random_word(void);
-
 /* A float lies near the one before as often as not, so that sums cancel and ties occur. */
 uint64_t random_number(Type type);
 

@@ -144,6 +144,8 @@ uint32_t find_trip_count(const Work *work, const BlockId *blocks, const Loop *lo
     uint32_t least = 0;
     for (BlockId block = loop->latch; block >= loop->header;
          block = block_at(body, block)->dominator) {
+        while (loop_at(body, block_at(body, block)->loop) != loop)
+            block = loop_at(body, block_at(body, block)->loop)->preheader;
         int side = exit_side(body, loop, block);
         if (side < 0)
             continue;

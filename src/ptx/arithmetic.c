@@ -239,6 +239,10 @@ void print_arithmetic(Printer *printer, Value value) {
     case FORM_WIDE_SCALE:
         print_wide_product(printer, value);
         break;
+    case FORM_ADD_NEGATED:
+        put(printer, "\tmad.lo.#s #r, #v, -1, #v;\n", spell(instruction->type, AS_SIGNED), value,
+            operands[1], operands[0]);
+        break;
     case FORM_BIT_FIELD:
         put(printer, "\tbfe.u32 #r, #v, #u, #u;\n", value, operands[0], operands[1], operands[2]);
         break;

@@ -7,6 +7,7 @@ typedef struct Selector {
     const Body *body; /* the original, against which patterns are matched */
     Selection selection;
     IdArray tied_templates; /* last first */
+    bool is_kernel;
 } Selector;
 
 static const Instruction *original(const Selector *selector, Value value) {
@@ -100,6 +101,19 @@ static void select_sum(Selector *selector, Value value) {
     }
 }
 
+/* For sm_90, ptxas 13.0 makes max(a - b, c) one instruction, and negates the wrong operand if it
+ * then learns from a function's callers that a is a constant. It gets b * -1 + a right. */
+static void select_extremum(Selector *selector, Value value) {
+    for (unsigned i = 0; i < 2; i++) {
+        Value operand = original(selector, value)->operands[i];
+        Instruction *difference = chosen(selector, register_owner(&selector->selection, operand));
+        if (difference->opcode != OP_SUB || difference->type == TYPE_I64)
+            continue;
+        if (!selector->is_kernel || original(selector, difference->operands[0])->opcode == OP_CALL)
+            difference->opcode = FORM_ADD_NEGATED;
+    }
+}
+
 static void select_bit_field(Selector *selector, Value value) {
     const Instruction *masking = original(selector, value);
     const Instruction *shift = original(selector, masking->operands[0]);
@@ -176,6 +190,12 @@ static void select_form(Selector *selector, Value value) {
     case OP_SHL:
         if (instruction->type == TYPE_I64)
             select_wide_product(selector, value);
+        break;
+    case OP_UMIN:
+    case OP_SMIN:
+    case OP_UMAX:
+    case OP_SMAX:
+        select_extremum(selector, value);
         break;
     case OP_AND:
         select_bit_field(selector, value);
@@ -308,6 +328,7 @@ static ValueList chosen_operands(const Selector *selector, Value value) {
         [FORM_MULTIPLY_ADD] = 3, [FORM_WIDE_MULTIPLY] = 2,   [FORM_WIDE_SCALE] = 1,
         [FORM_NOT] = 1,          [FORM_NEGATE] = 1,          [FORM_BIT_FIELD] = 1,
         [FORM_RECIPROCAL] = 1,   [FORM_RECIPROCAL_ROOT] = 1, [FORM_SIGN_BIT] = 1,
+        [FORM_ADD_NEGATED] = 2,
     };
     const Instruction *instruction = chosen(selector, value);
     if (instruction->opcode >= OP_COUNT)
@@ -561,6 +582,7 @@ Selection select_instructions(const Program *program, const Function *function) 
     Selector selector = {
         .program = program,
         .body = body,
+        .is_kernel = function->is_kernel,
         .selection =
             {
                 .body = *body,

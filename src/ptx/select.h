@@ -18,7 +18,8 @@ enum {
     FORM_WIDE_SCALE,         /* an i64 from the low 32 bits of a, and the number [b] */
     FORM_NOT,
     FORM_NEGATE,
-    FORM_BIT_FIELD, /* [c] bits of a, from bit [b] */
+    FORM_ADD_NEGATED, /* a - b, as b * -1 + a */
+    FORM_BIT_FIELD,   /* [c] bits of a, from bit [b] */
     FORM_RECIPROCAL,
     FORM_RECIPROCAL_ROOT,
     FORM_SIGN_BIT, /* an OP_FNEG or OP_FABS, as `detail` says, that must keep a NaN's bits */

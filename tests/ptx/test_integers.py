@@ -164,3 +164,22 @@ def test_extending_load_and_truncating_store(level, extension, width):
         first - low + second % 2**width,
         (signed(low, width) if extension == "sext" else low) % 2**64,
     ]
+
+
+@pytest.mark.parametrize("extremum", ["smax", "smin", "umax", "umin"])
+def test_extremum_of_a_difference_from_a_constant_argument(extremum):
+    """ptxas gets the plain `sub` wrong here, so this test has its teeth on a GPU."""
+    ir = f"""
+        define internal i32 @clamp(i32 %a, i32 %b) noinline {{
+            %difference = sub i32 %a, %b
+            %result = call i32 @llvm.{extremum}.i32(i32 %difference, i32 30)
+            ret i32 %result
+        }}
+        define ptx_kernel void @kernel(ptr %out) {{
+            %b = load i32, ptr %out
+            %result = call i32 @clamp(i32 64, i32 %b)
+            store i32 %result, ptr %out
+            ret void
+        }}"""
+    for b in 10, 50:
+        assert launch(ir, initial=[b]) == [(max if "max" in extremum else min)(64 - b, 30)]

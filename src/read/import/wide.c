@@ -165,7 +165,6 @@ static void divide_by_bits(Importer *importer, Integer dividend, Integer divisor
     uint32_t count = limb_count(bits);
     Value divisor_zeros = integer_leading_zeros(importer, divisor);
     Value dividend_zeros = integer_leading_zeros(importer, dividend);
-    /* Not max(a - b, 0): for sm_90, ptxas 13.0 swaps the two when a call makes `a` a constant. */
     Value gap =
         build_binary(builder, OP_SUB, build_binary(builder, OP_UMAX, divisor_zeros, dividend_zeros),
                      dividend_zeros);

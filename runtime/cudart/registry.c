@@ -95,8 +95,13 @@ static void add_symbol(Binary *binary, Symbol fields) {
     pthread_mutex_unlock(&lock);
 }
 
-static CUresult load_image(Binary *binary, const void *image) {
-    return driver.cuLibraryLoadData(&binary->library, image, NULL, NULL, 0, NULL, NULL, 0);
+/* The simulator prints why it refuses an image, unless it is given a log. */
+static CUresult load_image(Binary *binary, const void *image, bool is_quiet) {
+    char log[1];
+    CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+    void *values[] = {log, (void *)sizeof log};
+    return driver.cuLibraryLoadData(&binary->library, image, options, values, is_quiet ? 2 : 0,
+                                    NULL, NULL, 0);
 }
 
 /* nvlink's output is machine code alone. For any other device the objects' PTX is linked here. */
@@ -116,7 +121,7 @@ static CUresult link_parts(Binary *binary) {
     if (!result)
         result = driver.cuLinkComplete(link, &image, &size);
     if (!result)
-        result = load_image(binary, image);
+        result = load_image(binary, image, false);
     driver.cuLinkDestroy(link);
     return result;
 }
@@ -140,8 +145,9 @@ static CUresult load_code(Binary *binary) {
     const Wrapper *wrapper = binary->wrapper;
     if (wrapper->magic != WRAPPER_MAGIC)
         return CUDA_ERROR_INVALID_IMAGE;
-    CUresult result = load_image(binary, wrapper->image);
-    if (result == CUDA_ERROR_NO_BINARY_FOR_GPU && wrapper->version == LINKED_WRAPPER)
+    bool has_parts = wrapper->version == LINKED_WRAPPER;
+    CUresult result = load_image(binary, wrapper->image, has_parts);
+    if (result == CUDA_ERROR_NO_BINARY_FOR_GPU && has_parts)
         result = link_parts(binary);
     return result ? result : place_managed_variables(binary);
 }

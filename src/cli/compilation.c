@@ -86,7 +86,7 @@ static String call_library(const Compilation *compilation, __typeof__(llptx_comp
 /* Whether NVIDIA's driver may have the function. */
 static bool is_system_call(const char *name) {
     return has_word(WORDS("vprintf", "malloc", "free"), name) ||
-           starts_with_any(name, WORDS("__", "cuda", "cnp"));
+           (starts_with_any(name, WORDS("__", "cuda", "cnp")) && !starts_with(name, "__cxa_"));
 }
 
 static void refuse_missing_functions(const Compilation *compilation, String ptx,

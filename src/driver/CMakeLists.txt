@@ -1,8 +1,8 @@
 # Turns a command line into steps, and runs them.
 add_library(driver STATIC
     architectures.c build.c cache.c cuda_source.c depfile.c device_code.c diagnostics.c files.c
-    front_end.c host_source.c ir_edits.c jobserver.c link.c messages.c object.c options.c plan.c
-    precompiled.c process.c repair.c report.c stamps.c steps.c)
+    front_end.c header_checks.c host_source.c ir_edits.c jobserver.c link.c messages.c object.c
+    options.c plan.c precompiled.c process.c repair.c report.c stamps.c steps.c)
 find_path(XXHASH_HEADERS xxhash.h REQUIRED)
 target_include_directories(driver SYSTEM PRIVATE ${XXHASH_HEADERS})
 target_link_libraries(driver PUBLIC llptx_static toolkit)

@@ -5,8 +5,10 @@
 #include "toolkit/locations.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -15,6 +17,8 @@
 #include <xxhash.h>
 
 static const uint64_t DEFAULT_LIMIT = (uint64_t)2 << 30;
+
+enum { LOCK_MILLISECONDS = 30000, POLL_MILLISECONDS = 5 };
 
 typedef struct Entry {
     const char *path;
@@ -103,9 +107,13 @@ int cache_lock(Arena *arena, const char *key) {
     int lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     struct flock range = {
         .l_type = F_WRLCK, .l_start = XXH3_64bits(key, strlen(key)) >> 33, .l_len = 1};
-    if (lock >= 0)
-        fcntl(lock, F_OFD_SETLKW, &range);
-    return lock;
+    for (int waited = 0; lock >= 0 && waited < LOCK_MILLISECONDS; waited += POLL_MILLISECONDS) {
+        if (fcntl(lock, F_OFD_SETLK, &range) == 0 || errno != EAGAIN) /* or there are no locks */
+            return lock;
+        poll(NULL, 0, POLL_MILLISECONDS);
+    }
+    cache_unlock(lock);
+    return -1;
 }
 
 void cache_unlock(int lock) {
@@ -126,6 +134,8 @@ bool cache_store(Arena *arena, const char *path, String contents) {
     if (!path || contents.length > limit)
         return false;
     int lock = cache_lock(arena, "room");
+    if (lock < 0)
+        return false;
     unlink(path);
     Inventory inventory = take_inventory(arena);
     if (inventory.entries.count)

@@ -24,6 +24,7 @@ const char *cache_path(Arena *arena, const char *key, const char *suffix);
 void cache_touch(const char *path);
 
 /* Waits until no other process holds the key. It is held until cache_unlock or the process's end.
+ * Negative if the cache cannot be written, or if the wait is so long that the other may be stopped.
  */
 int cache_lock(Arena *arena, const char *key);
 void cache_unlock(int lock);

@@ -182,6 +182,8 @@ static Step *add_pass(Plan *plan, Unit *unit, const char *suffix, Words command,
     bool is_cuda = unit->kind == INPUT_CUDA;
     pass->front_end = (FrontEnd){command, is_cuda ? unit->path : "/dev/null",
                                  .precompiles = plan->options->mode < MODE_PREPROCESS};
+    ADD(arena, &pass->front_end.trusted_headers, own_path(arena, "/include/"),
+        arena_format(arena, "%s/", plan->toolkit.headers));
     pass->id = unit_id(plan, unit);
     step->command = copy_words(arena, command);
     if (plan->has_colour)

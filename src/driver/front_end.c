@@ -15,7 +15,7 @@ enum { REPAIR_LIMIT = 50 };
 void run_front_end(Arena *arena, const FrontEnd *front_end, Words action) {
     Words precompiled = {0};
     if (front_end->precompiles)
-        precompiled = use_precompiled_headers(arena, front_end->command, front_end->source);
+        precompiled = use_precompiled_headers(arena, front_end);
     Repairs repairs = {0};
     for (unsigned tries = 0;; tries++) {
         Words command = copy_words(arena, front_end->command);

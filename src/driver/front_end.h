@@ -8,6 +8,7 @@ typedef struct FrontEnd {
     Words command; /* clang, with all the options that bear on how a header is read */
     const char *source;
     bool precompiles;
+    Words trusted_headers; /* as for can_precompile */
 } FrontEnd;
 
 /* `action` holds the remaining arguments, the source among them. Passes on what clang says, and

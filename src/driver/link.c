@@ -168,8 +168,16 @@ static void add_simulator(const Plan *plan, Words *command) {
     const char *folder = find_simulator_folder(arena);
     if (!folder)
         die(EXIT_FAULT, "%s", SIMULATOR_IS_MISSING);
-    if (!is_named(plan->options->cudart, "none") || links_library(plan->options, "cudart"))
-        add_word(arena, command, own_path(arena, "/sim/libcudart.so.13"));
+    if (!is_named(plan->options->cudart, "none") || links_library(plan->options, "cudart")) {
+        const char *runtime =
+            arena_format(arena, "%s/libcudart.so.%u", folder, plan->toolkit.major);
+        if (access(runtime, R_OK) != 0)
+            die(EXIT_FAULT,
+                "the simulator has no runtime for CUDA %u; set CUDA_HOME to CUDA 13, "
+                "which this installs: %s",
+                plan->toolkit.major, toolkit_remedy());
+        add_word(arena, command, runtime);
+    }
     ADD(arena, command, "-Wl,--push-state,--no-as-needed", own_path(arena, "/sim/libcuda.so.1"),
         "-Wl,--pop-state,--disable-new-dtags");
     add_run_path(arena, command, folder);

@@ -3,10 +3,11 @@
 #include "driver/cache.h"
 #include "driver/depfile.h"
 #include "driver/files.h"
+#include "driver/header_checks.h"
 #include "driver/process.h"
 #include "driver/stamps.h"
 #include "driver/steps.h"
-#include "llptx.h"
+#include "toolkit/locations.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -20,9 +21,10 @@ typedef struct Preamble {
 
 typedef struct Layer {
     Words command;
+    Words trusted_headers;
     Words includes;
     const char *below;       /* the precompiled header that this one adds to, or null */
-    const char *path;        /* in the cache; null if there is none */
+    const char *path;        /* in the cache; null if it is not to be kept */
     const char *record_path; /* of its stamps */
 } Layer;
 
@@ -90,7 +92,7 @@ static bool may_be_relative_path(const char *word) {
 static const char *key_of(Arena *arena, const Layer *layer) {
     static const char *const variables[] = {"CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH",
                                             "CCC_OVERRIDE_OPTIONS", "CLANG_NO_DEFAULT_CONFIG"};
-    Words facts = copy_words(arena, WORDS(llptx_version(), "precompiled headers"));
+    Words facts = copy_words(arena, WORDS("precompiled headers"));
     add_words(arena, &facts, layer->command);
     add_words(arena, &facts, layer->includes);
     bool depends_on_folder = false;
@@ -106,8 +108,8 @@ static const char *key_of(Arena *arena, const Layer *layer) {
     return hash_words(arena, facts);
 }
 
-/* Reads what `clang -v` prints before it starts: the search path, with the folders that are not
- * there yet, and clang's own files. Returns what follows, which is diagnostics. */
+/* Reads what `clang -v` prints before it starts: the search path, with the folders that it leaves
+ * out , and clang's own files. Returns what follows, which is diagnostics. */
 static String read_settings(Arena *arena, String messages, Words *folders, Stamps *stamps) {
     bool is_in_list = false;
     while (messages.length) {
@@ -115,7 +117,8 @@ static String read_settings(Arena *arena, String messages, Words *folders, Stamp
         line.length--;
         if (string_is(line, "End of search list."))
             return messages;
-        if (string_consume(&line, "ignoring nonexistent directory \""))
+        if (string_consume(&line, "ignoring nonexistent directory \"") ||
+            string_consume(&line, "ignoring duplicate directory \""))
             add_word(arena, folders, terminated(arena, (String){line.data, line.length - 1}));
         else if (string_consume(&line, "Configuration file: "))
             stamp_file(stamps, terminated(arena, line));
@@ -168,8 +171,10 @@ static const char *make_layer(Arena *arena, const Layer *layer, Stamps *stamps) 
     Words folders = {0};
     bool is_silent = !read_settings(arena, read_file(arena, log), &folders, stamps).length;
     stamp_file(stamps, command.items[0]);
-    stamp_headers(stamps, read_depfile(arena, depfile), folders, command);
-    bool is_usable = is_silent && !stamps->is_volatile;
+    stamp_file(stamps, own_program(arena));
+    Words headers = read_depfile(arena, depfile);
+    stamp_headers(stamps, headers, folders, command);
+    bool is_usable = is_silent && can_precompile(arena, headers, layer->trusted_headers);
     if (store_layer(arena, layer, is_usable ? read_file(arena, path) : STRING(""), stamps))
         path = layer->path;
     return is_usable ? path : NULL;
@@ -188,33 +193,40 @@ static const char *unless_empty(Arena *arena, const char *path) {
 
 /* The path of the precompiled header for some includes, or for none; null if there can be none. Of
  * several builds that need the same layer one makes it, and the others wait. */
-static const char *get_layer(Arena *arena, Words command, Words includes, Stamps stamps) {
-    Layer layer = {.command = command, .includes = includes};
+static const char *get_layer(Arena *arena, const FrontEnd *front_end, Words includes,
+                             Stamps stamps) {
+    Layer layer = {front_end->command, front_end->trusted_headers, .includes = includes};
     const char *key = key_of(arena, &layer);
     layer.path = cache_path(arena, key, ".pch");
     layer.record_path = cache_path(arena, key, ".stamps");
     if (is_current(arena, &layer))
         return unless_empty(arena, layer.path);
-    if (includes.count && !(layer.below = get_layer(arena, command, (Words){0}, stamps)))
+    if (includes.count && !(layer.below = get_layer(arena, front_end, (Words){0}, stamps)))
         return NULL;
     int lock = cache_lock(arena, key);
-    const char *path = is_current(arena, &layer) ? unless_empty(arena, layer.path)
-                                                 : make_layer(arena, &layer, &stamps);
+    bool has_been_made = is_current(arena, &layer);
+    if (lock < 0 && !has_been_made)
+        layer.path = NULL;
+    const char *path =
+        has_been_made ? unless_empty(arena, layer.path) : make_layer(arena, &layer, &stamps);
     cache_unlock(lock);
     return path;
 }
 
-Words use_precompiled_headers(Arena *arena, Words command, const char *source) {
+Words use_precompiled_headers(Arena *arena, const FrontEnd *front_end) {
+    Words command = front_end->command;
     Words options = {0};
     if (has_word_starting(command, WORDS("@"))) /* options that the key would not cover */
         return options;
-    Preamble preamble = find_preamble(arena, source, !has_word_starting(command, WORDS("-iquote")));
+    Preamble preamble =
+        find_preamble(arena, front_end->source, !has_word_starting(command, WORDS("-iquote")));
     Stamps stamps = start_stamps(arena);
-    const char *path = preamble.size ? get_layer(arena, command, preamble.includes, stamps) : NULL;
+    const char *path =
+        preamble.size ? get_layer(arena, front_end, preamble.includes, stamps) : NULL;
     if (path)
         ADD(arena, &options, "-Xclang", arena_format(arena, "-preamble-bytes=%u,1", preamble.size));
     else
-        path = get_layer(arena, command, (Words){0}, stamps);
+        path = get_layer(arena, front_end, (Words){0}, stamps);
     if (path)
         ADD(arena, &options, "-Xclang", "-include-pch", "-Xclang", path);
     return options;

@@ -5,10 +5,10 @@
 #ifndef DRIVER_PRECOMPILED_H
 #define DRIVER_PRECOMPILED_H
 
-#include "toolkit/words.h"
+#include "driver/front_end.h"
 
-/* The options that make `command` use precompiled headers for `source`; none if it cannot. */
-Words use_precompiled_headers(Arena *arena, Words command, const char *source);
+/* The options that make clang use precompiled headers for the source; none if it cannot. */
+Words use_precompiled_headers(Arena *arena, const FrontEnd *front_end);
 
 /* Whether what clang has said, when given those options, may differ from what it would say without.
  */

@@ -118,12 +118,8 @@ static void probe_directive(Search *search, const char *line, const char *home) 
 }
 
 static void scan_header(Search *search, const char *path) {
-    static const char *const volatile_macros[] = {"__DATE__", "__TIME__", "__TIMESTAMP__",
-                                                  "__BASE_FILE__"};
     Arena *arena = search->stamps->arena;
     String text = try_read_file(arena, path);
-    for (size_t i = 0; i < COUNT_OF(volatile_macros); i++)
-        search->stamps->is_volatile |= find_text(text, volatile_macros[i]) != NULL;
     string_consume(&text, BYTE_ORDER_MARK);
     const char *home = sibling(arena, path, ".");
     for (bool continues = false; text.length;) {

@@ -15,7 +15,6 @@ typedef struct Stamps {
     Words record;          /* each stamp, and then its path */
     StringMap probed;
     bool is_unsettled; /* a file has changed since the start, perhaps after it was read */
-    bool is_volatile;  /* a header's meaning depends on the time or on the main file */
 } Stamps;
 
 Stamps start_stamps(Arena *arena);

@@ -43,4 +43,5 @@ def test_meson():
     write("llptx.ini", f"[binaries]\ncuda = '{NVCC}'\n")
     run(meson, "setup", "--native-file", "llptx.ini", "build", PROJECT, env=environment)
     run("ninja", "-C", "build", env=environment)
-    assert run("build/app").stdout == "1 11 21, 103\n"
+    result = run("build/app")
+    assert (result.stdout, result.stderr) == ("1 11 21, 103\n", "")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness.build import LLPTX
+from harness.build import LLPTX, run
 from harness.cuda import ENVIRONMENT, cc, findings, kernel_value, launch, write
 
 SOURCE = "#include <library.h>\n__global__ void k(int *p) { *p = value; }\n"
@@ -154,6 +154,42 @@ def test_headers_that_precompiling_could_change_the_meaning_of(site):
     assert site.value(source=SOURCE.replace("\n", '\n#pragma pop_macro("value")\n', 1)) == 1
     write(site.back / "library.h", "const int value = 5; /* with no guard */")
     assert site.value(source="// \\\n#include <step.h>\n" + SOURCE) == 5
+
+
+@pytest.mark.parametrize(
+    "declaration",
+    [
+        "static __device__ int variable;",
+        "inline __device__ __align__(8) int variable = 0;",
+        "namespace { __constant__ int variable; }",
+        "#define ON_DEVICE __device__\nstatic ON_DEVICE int variable;\nint f();",
+    ],
+)
+def test_a_device_variable_that_only_a_header_uses_on_the_host(site, declaration):
+    write(site.back / "library.h", declaration + "\ninline void *address() { return &variable; }")
+    source = """#include <library.h>
+        __global__ void k(int *result) { *result = variable; }
+        int main() {
+            int *value;
+            cudaMallocManaged(&value, sizeof *value);
+            *value = 42;
+            cudaMemcpyToSymbol((const void *)address(), value, sizeof *value);
+            k<<<1, 1>>>(value);
+            return cudaDeviceSynchronize() + *value;
+        }"""
+    cc("--sim", write("k.cu", source), *site.flags, env=site.environment)
+    run("./a.out", status=42)
+
+
+def test_a_header_of_device_functions_is_precompiled(site):
+    header = """#define BOTH __host__ __device__
+        struct S { __device__ int operator[](int i) { return i; } };
+        static __device__ __attribute__((noinline)) int f() { return 6; }
+        #define value f() + S()[1]"""
+    write(site.back / "library.h", header)
+    assert site.value() == 7
+    entries = Path(site.environment["LLPTX_CACHE_DIR"]).rglob("*.pch")
+    assert max(entries, key=lambda entry: entry.stat().st_mtime_ns).stat().st_size > 0
 
 
 def test_a_headers_warning_is_heard_every_time(site):

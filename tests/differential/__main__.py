@@ -1,12 +1,12 @@
 """Compares random programs between the host and the device. See docs/testing.md."""
 
 import argparse
+import dataclasses
 import functools
 import os
 import signal
 import sys
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
 from pathlib import Path
 
 from differential import check, csmith_cases, generated_cases
@@ -19,7 +19,7 @@ CHUNKS = {"generated": 250, "csmith": csmith_cases.BATCH}  # seeds for one proce
 EXPLAINED = 0 if device.ON_GPU else 10
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class Failure:
     seed: int
     case: Case
@@ -43,6 +43,9 @@ def run_chunk(kind: str, seeds: range) -> tuple[int, list[Failure]]:
     failures = check.isolated(lambda: run_all(is_isolated=False))
     if isinstance(failures, signal.Signals):
         failures = run_all(is_isolated=True)
+    elif device.ON_GPU:  # where a kernel's fault spoils the rest of its process
+        again = [(it, check.isolated_fault(it.case, it.options)) for it in failures]
+        failures = [dataclasses.replace(it, what=what) for it, what in again if what]
     return len({seed for seed, _ in cases}), failures
 
 

@@ -17,7 +17,7 @@ static uint64_t random_word(void) {
 
 uint64_t random_number(Type type) {
     static uint64_t last;
-    unsigned width = type_width(type);
+    unsigned width = max_u32(type_width(type), 1);
     uint64_t bits = random_word() & type_mask(type);
     if (random_word() >> 63) {
         uint64_t changed = low_mask(width - 1 - random_word() % min_u32(width, 12));

@@ -60,7 +60,8 @@ typedef struct Integer {
 } Integer;
 
 ALWAYS_INLINE Integer read_integer(uint64_t bits, unsigned width) {
-    return (Integer){bits, (SignedWide)bits - ((SignedWide)(bits >> (width - 1) & 1) << width)};
+    SignedWide modulus = (SignedWide)1 << width;
+    return (Integer){bits, bits < modulus / 2 ? bits : bits - modulus};
 }
 
 /* From the exact results for both readings. */
@@ -212,7 +213,7 @@ static double float_result(const Instruction *instruction, double a, double b) {
 
 static Number apply_to_floats(const Instruction *instruction, Type from, const Number operands[3]) {
     Opcode opcode = instruction->opcode;
-    uint64_t sign = (uint64_t)1 << (type_width(from) - 1);
+    uint64_t sign = type_mask(from) / 2 + 1;
     if (opcode == OP_FNEG || opcode == OP_FABS)
         return (Number){.bits =
                             opcode == OP_FNEG ? operands[0].bits ^ sign : operands[0].bits % sign};

@@ -74,8 +74,8 @@ static void parse(const char *shape) {
         else
             word->class = find_class(name);
         depth -= word->class.operand_count;
-        for (unsigned i = 0; i < word->class.operand_count; i++)
-            word->operands[i] = stack[depth + i];
+        memcpy((void *)word->operands, (const void *)(stack + depth),
+               word->class.operand_count * sizeof(Word *));
         stack[depth++] = word;
         shape += name.length + strspn(shape + name.length, " ");
     }
@@ -146,7 +146,7 @@ static void build_word(Word *word) {
     }
     Instruction instruction = word->instruction;
     bool is_on_leaves = true;
-    for (unsigned i = 0; i < word->class.operand_count; i++) {
+    for (unsigned i = 0; i < 3 && i < word->class.operand_count; i++) {
         const Word *operand = word->operands[i];
         instruction.operands[i] =
             is_literal(operand) ? build(&builder, operand->instruction) : operand->value;

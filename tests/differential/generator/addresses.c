@@ -12,6 +12,10 @@ Node *index_pointer(Node *base, const Type *element, Node *index, unsigned great
     pointer->fallback = base;
     expect_like(pointer, base);
     pointer->room -= greatest * stride_of(element);
+    if (index->type->width == 64 && chance(style.integer_address_percent)) {
+        pointer->detail = ONE_OF(BASE_PLUS_OFFSET, BASE_PLUS_OFFSET, OFFSET_PLUS_BASE);
+        pointer->promises = 0;
+    }
     return pointer;
 }
 

@@ -92,7 +92,7 @@ static const Type *new_float(void) {
 
 /* Of the first `known` types of the palette. */
 static const Type *new_aggregate(unsigned known) {
-    const Type *members[MEMBER_LIMIT];
+    const Type *members[MEMBER_LIMIT] = {0};
     unsigned count = 1 + below(MEMBER_LIMIT);
     for (unsigned i = 0; i < count; i++) {
         members[i] = style.palette[below(known)];

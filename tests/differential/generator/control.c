@@ -167,9 +167,9 @@ void if_statement(void) {
 
 static void end_with_switch(Node *selector, Label *const *targets, unsigned count, Node *counter) {
     const Type *type = selector->type;
-    unsigned case_count = (unsigned)(mask_of(type->width) < CASE_LIMIT
-                                         ? 3
-                                         : count + below(chance(25) ? CASE_LIMIT - 4 : 4));
+    unsigned case_count = count + below(chance(25) ? CASE_LIMIT - 4 : 4);
+    if (mask_of(type->width) < CASE_LIMIT)
+        case_count = 3;
     Wide value = chance(70) ? 0 : -(Wide)below(4);
     Wide gap = type->width < 32 || chance(80) ? 1 : ONE_OF(2, 3, 1000, 1U << 28);
     end_block(selector, 1 + max_u32(case_count, count));

@@ -209,13 +209,13 @@ void vector_operation(void) {
     Node *vector = pick(type);
     Node *index = chance(50) ? literal(integer_type(32), below(type->count))
                              : bounded(pick(style.palette[0]), type->count);
-    if (chance(30))
+    if (chance(30)) {
         offer(emit(EXTRACT_LANE, lane_type(type), vector, index, NULL));
-    else if (chance(40))
+    } else if (chance(40)) {
         offer(emit(INSERT_LANE, type, vector, pick_or_literal(lane_type(type)), index));
-    else if (lane_type(type)->kind == FLOAT || chance(60))
+    } else if (lane_type(type)->kind == FLOAT || chance(60)) {
         permutation(vector);
-    else {
+    } else {
         Node *total = offer(emit(REDUCE, lane_type(type), vector, NULL, NULL));
         total->detail = ONE_OF(ADD, MUL, AND, OR, XOR, SMIN, SMAX, UMIN, UMAX);
     }

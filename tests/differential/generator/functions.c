@@ -322,6 +322,7 @@ static void choose_style(void) {
     }
     style.promise_percent = ONE_OF(0, 50, 100, 100);
     style.dynamic_percent = ONE_OF(0, 15, 50, 85);
+    style.integer_address_percent = ONE_OF(0, 0, 0, 0, 10, 60);
     style.literal_percent = ONE_OF(10, 30, 60);
     style.volatile_percent = ONE_OF(0, 0, 0, 0, 0, 10);
 }

@@ -40,6 +40,7 @@ typedef struct Style {
     unsigned plain_count;              /* those that hold no others come first */
     unsigned promise_percent;
     unsigned dynamic_percent; /* of addresses */
+    unsigned integer_address_percent;
     unsigned literal_percent; /* of operands */
     unsigned volatile_percent;
     unsigned secret_bytes;   /* taken so far */

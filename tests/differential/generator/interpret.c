@@ -106,7 +106,7 @@ static unsigned combine(const Node *node, Cell *cell, const Cell *other) {
 }
 
 static bool run_lane_access(const Node *node, const Cell *const *operands, Cell *result) {
-    const Cell *index = operands[node->operand_count - 1];
+    const Cell *index = operands[node->operation == EXTRACT_LANE ? 1 : 2];
     observe(index);
     if (index->bits >= node->operands[0]->type->count)
         return false;

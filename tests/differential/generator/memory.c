@@ -4,7 +4,7 @@
 
 /* What a byte holds. The last byte of an integer of an odd width is ODD_BYTE plus its bits, and the
  * bytes of stored pointers are numbered from POINTER_BYTE. */
-enum { UNTOUCHED_BYTE, UNDEFINED_BYTE, DATA_BYTE, ODD_BYTE, POINTER_BYTE = 16 };
+enum { UNTOUCHED_BYTE = 0, UNDEFINED_BYTE = 1, DATA_BYTE = 2, ODD_BYTE = 3, POINTER_BYTE = 16 };
 
 /* Who has accessed a byte since the last barrier. */
 typedef struct Visits {
@@ -170,7 +170,8 @@ static void check_noalias(const View *view, uint64_t offset, uint64_t size, bool
 }
 
 static unsigned alignment_of(const Cell *pointer) {
-    return 1U << trailing_zeros(offset_of(pointer) | view_of(pointer)->object->alignment);
+    uint64_t bits = offset_of(pointer) | view_of(pointer)->object->alignment;
+    return (unsigned)(bits & -bits);
 }
 
 /* The object that a node may access at a pointer, or null. */
@@ -324,7 +325,7 @@ static void index_pointer(Node *node, const Cell *const *operands, Cell *result)
         if (i > 1 && type->kind == STRUCT)
             step = type->leaves[first_leaf_of(type, (unsigned)index)].offset;
         bool stays = is_in_bounds(result) && step == (int64_t)step;
-        result->bits = result->bits >> 64 << 64 | (uint64_t)(offset_of(result) + (uint64_t)step);
+        result->bits = result->bits >> 64 << 64 | (offset_of(result) + (uint64_t)step);
         stays &= is_in_bounds(result);
         observe(operands[i]);
         poison(result, node, stays ? (step < 0 ? NUW : 0) : INBOUNDS | NUW);

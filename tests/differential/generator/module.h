@@ -116,6 +116,9 @@ typedef enum Operation { OPERATIONS(OPERATION_NAME) } Operation;
 typedef enum Predicate { EQ, NE, UGT, UGE, ULT, ULE, SGT, SGE, SLT, SLE } Predicate;
 enum { FLOAT_EQUAL = 1, FLOAT_GREATER = 2, FLOAT_LESS = 4, FLOAT_UNORDERED = 8 };
 
+/* How an INDEX is written: as getelementptr, or as a sum between ptrtoint and inttoptr. */
+enum { ELEMENT_POINTER, BASE_PLUS_OFFSET, OFFSET_PLUS_BASE };
+
 typedef enum Shuffle { SHUFFLE_INDEX, SHUFFLE_UP, SHUFFLE_DOWN, SHUFFLE_BUTTERFLY } Shuffle;
 
 /* Promises. Up to CONTRACT, which promises an exact product, they are LLVM's flags. */
@@ -188,7 +191,7 @@ typedef struct Edge {
 } Edge;
 
 /* What a loop's metadata may ask for, besides a count. */
-enum { UNROLL_DISABLE = 1, UNROLL_FULL = 100, UNROLL_ENABLE };
+enum { UNROLL_DISABLE = 1, UNROLL_FULL = 100, UNROLL_ENABLE = 101 };
 
 /* A block with no edge returns `decider`, if there is one. One edge is a jump, two with an i1 are a
  * branch, and any others a switch whose default comes first. */

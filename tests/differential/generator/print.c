@@ -181,7 +181,7 @@ static void print_block_operation(const Node *node) {
     open_intrinsic(node, name, operand_types(node, ", i1"));
     for (unsigned i = 0; i < 3; i++) {
         PRINT("%s ", node->operands[i]->type->name);
-        if (node->operands[i]->type->kind == POINTER)
+        if (i == 0 || (i == 1 && copies))
             PRINT("align %u ", node->alignments[i]);
         print_value(node->operands[i]);
         text_put(out, ", ");
@@ -220,13 +220,25 @@ static void print_atomic(const Node *node) {
     PRINT(" %s %s", ordering, node->operation == ATOMIC ? "" : ordering);
 }
 
-static void print_distance(const Node *node) {
+/* A DISTANCE, or an INDEX that is done in integers. */
+static void print_address_arithmetic(const Node *node) {
+    unsigned id = node->id;
     for (unsigned i = 0; i < 2; i++) {
-        PRINT("  %%v%u.%u = ptrtoint ", node->id, i);
+        bool is_pointer = node->operands[i]->type->kind == POINTER;
+        PRINT("  %%v%u.%u = %s ", id, i, is_pointer ? "ptrtoint" : "mul");
         print_typed("", node->operands[i]);
-        text_put(out, " to i64\n");
+        if (is_pointer)
+            text_put(out, " to i64\n");
+        else
+            PRINT(", %u\n", stride_of(node->pointee));
     }
-    PRINT("  %%v%u = sub i64 %%v%u.0, %%v%u.1\n", node->id, node->id, node->id);
+    if (node->operation == DISTANCE) {
+        PRINT("  %%v%u = sub i64 %%v%u.0, %%v%u.1\n", id, id, id);
+        return;
+    }
+    bool is_swapped = node->detail == OFFSET_PLUS_BASE;
+    PRINT("  %%v%u.2 = add i64 %%v%u.%d, %%v%u.%d\n", id, id, is_swapped, id, !is_swapped);
+    PRINT("  %%v%u = inttoptr i64 %%v%u.2 to %s\n", id, id, node->type->name);
 }
 
 /* Functions ---------------------------------------------------------------------------------- */
@@ -300,8 +312,8 @@ static void print_instruction(const Node *node) {
     Syntax syntax = operations[node->operation].syntax;
     bool saturates =
         (node->operation == FPTOSI || node->operation == FPTOUI) && !(node->promises & IN_RANGE);
-    if (node->operation == DISTANCE) {
-        print_distance(node);
+    if (node->operation == DISTANCE || (node->operation == INDEX && node->detail)) {
+        print_address_arithmetic(node);
         return;
     }
     text_put(out, "  ");

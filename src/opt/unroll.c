@@ -11,7 +11,8 @@ enum {
     ARITHMETIC_BUDGET = 320, /* where unrolling saves little more than the branches */
     ORDINARY_BUDGET = 1000,
     SLOT_BUDGET = 8000,
-    PRAGMA_BUDGET = 100000,
+    PRAGMA_BUDGET = 10000, /* ptxas takes minutes over a few times this, for nothing */
+    SLOT_PRAGMA_BUDGET = 100000,
     BODY_LIMIT = 400000, /* on the instructions of the whole function */
     ORDINARY_TRIP_LIMIT = 64,
     TRIP_LIMIT = 4096,
@@ -24,8 +25,10 @@ static uint32_t trip_limit(const Body *body, const Loop *loop, const LoopSummary
     if (pragma == UNROLL_NEVER)
         return 0;
     /* A loop that tests first runs its header once more than its body. */
-    if (pragma != UNROLL_DEFAULT)
-        return min_u32(min_u32(pragma, TRIP_LIMIT), PRAGMA_BUDGET / cost) + 1;
+    if (pragma != UNROLL_DEFAULT) {
+        uint32_t budget = summary->indexes_slot ? SLOT_PRAGMA_BUDGET : PRAGMA_BUDGET;
+        return min_u32(min_u32(pragma, TRIP_LIMIT), budget / cost) + 1;
+    }
     if (summary->indexes_slot)
         return min_u32(4 * ORDINARY_TRIP_LIMIT, SLOT_BUDGET / cost) + 1;
     if (loop->has_inner_loop && cost > ORDINARY_BUDGET / 8)

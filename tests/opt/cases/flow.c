@@ -128,3 +128,10 @@ CASE(two_values_become_one_late) {
         out[1] = 7;
     out[0] = first ^ second;
 }
+
+/* @unroll keeps bra */
+CASE(pragma_on_a_loop_too_long_to_assemble) {
+#pragma unroll
+    for (int i = 0; i < 2000; i++)
+        out[i] = (in[i] ^ n) * 3 + (in[i + 1] >> 2);
+}

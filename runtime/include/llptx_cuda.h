@@ -35,10 +35,22 @@
 #define __cluster_dims__(...) __attribute__((annotate("nvvm.cluster_dim", ##__VA_ARGS__)))
 #define __maxnreg__(count) __attribute__((annotate("nvvm.maxnreg", count)))
 
+/* A kernel may launch one that another source defines, and must know it for a kernel. */
+#if defined(__CUDA_ARCH__) && defined(__CUDACC_RDC__)
+#undef __global__
+#define __global__ __attribute__((global, section(".nv.kernel")))
+#endif
+
+/* Without this one a kernel would get another shape. */
+#undef __block_size__
+#define __block_size__(...) _Pragma("GCC error \"llptx does not support __block_size__\"")
+
 /* Hints. */
 #undef __inline_hint__
 #undef __nv_pure__
+#undef __local_maxnreg__
 #define __inline_hint__
+#define __local_maxnreg__(count)
 #define __nv_pure__ __attribute__((pure))
 
 /* clang has managed variables only for HIP. The section marks them for llptx: see ir_edits.c. */

@@ -88,6 +88,12 @@ CUresult log_error(const Log *log, CUresult result, const char *format, ...) {
 
 /* Takes over `text`, which ends at its first NUL if it has one. */
 static CUresult add_text(Inputs *inputs, const char *name, char *text, size_t size) {
+    /* The simulator has the device runtime built in; libcudadevrt's own cannot run here. */
+    static const char device_runtime[] = "__cuda_syscall_cnpv2LaunchDevice";
+    if (text && memmem(text, strnlen(text, size), device_runtime, sizeof device_runtime - 1)) {
+        free(text);
+        return CUDA_SUCCESS;
+    }
     char *name_copy = strdup(name);
     Source *sources = realloc(inputs->sources, (inputs->count + 1) * sizeof *sources);
     if (sources)
@@ -169,12 +175,6 @@ static CUresult refuse_machine_code(const Inputs *inputs, const char *name) {
                      name);
 }
 
-/* The simulator has the device runtime's functions built in; that library's own cannot run here. */
-static bool is_device_runtime(const char *image, size_t size) {
-    static const char name[] = "cuda_device_runtime.";
-    return memmem(image, size, name, sizeof name - 1);
-}
-
 /* Sets `*size` to the fatbin's own. */
 static CUresult add_fatbin(Inputs *inputs, const char *name, const char *image, size_t *size) {
     FatbinHeader header;
@@ -202,8 +202,6 @@ static CUresult add_wrapped(Inputs *inputs, const char *name, const FatbinWrappe
 /* An object file or an archive has its fatbins whole among its bytes. */
 static CUresult add_embedded(Inputs *inputs, const char *name, const char *image, size_t size) {
     const char *end = image + size;
-    if (is_device_runtime(image, size))
-        return CUDA_SUCCESS;
     for (; (image = memmem(image, (size_t)(end - image), FATBIN_MAGIC, sizeof FATBIN_MAGIC));
          image += size) {
         size = (size_t)(end - image);

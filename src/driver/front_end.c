@@ -25,7 +25,7 @@ void run_front_end(Arena *arena, const FrontEnd *front_end, Words action) {
         const char *log = scratch_path(arena, "messages");
         int status = run_program(command, NULL, log);
         String messages = read_file(arena, log);
-        if (status && tries < REPAIR_LIMIT && repair_declarations(arena, &repairs, messages))
+        if (status && tries < REPAIR_LIMIT && repair_sources(arena, &repairs, messages))
             continue;
         bool has_crashed = status && (!WIFEXITED(status) || WEXITSTATUS(status) != 1);
         if (precompiled.count && (has_crashed || mentions_precompiled_headers(messages))) {

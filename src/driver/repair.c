@@ -9,6 +9,7 @@
 
 static const char HOST[] = "__host__ ";
 static const char BOTH[] = "__host__ __device__ ";
+static const char BAD_ESCAPE[] = "error: invalid % escape in inline assembly";
 
 /* A line of clang's, as `path:line:column: text`. */
 typedef struct Message {
@@ -18,11 +19,15 @@ typedef struct Message {
     const char *text;
 } Message;
 
-/* The name of a function whose declaration lacks a space. */
+typedef enum SiteKind {
+    SITE_DECLARATION, /* the name of a function whose declaration lacks a space */
+    SITE_INSTANCE,    /* likewise for a template's, which may be for the device alone */
+    SITE_ASSEMBLY,    /* inline PTX that names a register with a single % */
+} SiteKind;
+
 typedef struct Site {
     Message place;
-    bool follows_template; /* an instantiation or specialization, which may be for the device alone
-                            */
+    SiteKind kind;
 } Site;
 
 typedef ARRAY(Site) Sites;
@@ -44,17 +49,19 @@ static Message parse_message(char *line) {
 
 /* Adds the sites that an error and one of its notes tell of. */
 static void add_sites(Arena *arena, Sites *sites, Message error, Message note) {
+    if (starts_with(error.text, BAD_ESCAPE) && starts_with(note.text, "note: expanded from"))
+        ARRAY_LAST(sites).place = note;
     const char *clash = strstr(error.text, " cannot overload ");
     bool is_member = starts_with(error.text, "error: out-of-line definition") &&
                      starts_with(note.text, "note: member declaration nearly matches");
     if (clash && (strstr(error.text, "__global__") || !starts_with(note.text, "note: previous")))
         return;
     if (strstr(note.text, "target attributes do not match"))
-        ARRAY_PUSH(arena, sites, (Site){error, true});
+        ARRAY_PUSH(arena, sites, (Site){error, SITE_INSTANCE});
     if (is_member || (clash && !starts_with(error.text + strlen("error: "), BOTH)))
-        ARRAY_PUSH(arena, sites, (Site){error, false});
+        ARRAY_PUSH(arena, sites, (Site){error, SITE_DECLARATION});
     if (is_member || (clash && !strstr(clash, BOTH)))
-        ARRAY_PUSH(arena, sites, (Site){note, false});
+        ARRAY_PUSH(arena, sites, (Site){note, SITE_DECLARATION});
 }
 
 static int compare_last_first(const void *left, const void *right) {
@@ -76,6 +83,8 @@ static Sites find_sites(Arena *arena, String messages) {
             error = message;
         else if (message.path && error.path)
             add_sites(arena, &sites, error, message);
+        if (message.path && starts_with(message.text, BAD_ESCAPE))
+            ARRAY_PUSH(arena, &sites, (Site){message, SITE_ASSEMBLY});
     }
     if (sites.count)
         qsort(sites.items, sites.count, sizeof(Site), compare_last_first);
@@ -125,7 +134,45 @@ static bool is_after(const char *text, const char *place, const char *words) {
     return (size_t)(place - text) >= strlen(words) && starts_with(place - strlen(words), words);
 }
 
-/* A site is changed at most twice, so the tries come to an end. */
+/* The text with the spaces added, or null. A site is changed at most twice, so the tries end. */
+static const char *with_spaces(Arena *arena, const char *text, const char *place, SiteKind kind) {
+    const char *name = start_of_qualified_name(text, place);
+    const char *before = name;
+    const char *spaces = BOTH;
+    if (kind == SITE_INSTANCE && is_after(text, name, BOTH)) {
+        before -= strlen(BOTH);
+        spaces += strlen(HOST);
+    } else if (is_after(text, name, kind == SITE_INSTANCE ? BOTH + strlen(HOST) : BOTH)) {
+        return NULL;
+    }
+    return arena_format(arena, "%.*s%s%s", (int)(before - text), text, spaces, name);
+}
+
+/* The text with each % that starts a name doubled, from the one at `place` to the end of the
+ * statement's strings; or null. One letter before a digit is an operand's modifier. */
+static const char *with_escapes(Arena *arena, const char *text, const char *place) {
+    while (place > text && *place != '%' && *place != '"')
+        place--;
+    if (*place != '%')
+        return NULL;
+    Text repaired = {.escape = arena->escape};
+    const char *copied = text;
+    for (bool is_quoted = true; *place && (is_quoted || !strchr(":;)", *place)); place++) {
+        bool starts_name = isalpha((unsigned char)place[1]) || place[1] == '_';
+        if (*place == '"') {
+            is_quoted = !is_quoted;
+        } else if (place[1] && (*place == '\\' || starts_with(place, "%%"))) {
+            place++;
+        } else if (is_quoted && *place == '%' && starts_name && !isdigit((unsigned char)place[2])) {
+            text_format(&repaired, "%.*s%%", (int)(place - copied), copied);
+            copied = place;
+        }
+    }
+    text_put(&repaired, copied);
+    String whole = finish_text(arena, &repaired);
+    return copied == text ? NULL : terminated(arena, whole);
+}
+
 static bool repair_site(Arena *arena, Repairs *repairs, Site site) {
     const char *copy = copy_of(arena, repairs, site.place.path);
     if (!copy)
@@ -136,19 +183,13 @@ static bool repair_site(Arena *arena, Repairs *repairs, Site site) {
         take_line(&rest);
     if (site.place.column > rest.length)
         return false;
-    const char *name = start_of_qualified_name(text, rest.data + site.place.column - 1);
-    const char *before = name;
-    const char *spaces = BOTH;
-    if (site.follows_template && is_after(text, name, BOTH)) {
-        before -= strlen(BOTH);
-        spaces += strlen(HOST);
-    } else if (is_after(text, name, site.follows_template ? BOTH + strlen(HOST) : BOTH)) {
+    const char *place = rest.data + site.place.column - 1;
+    const char *repaired = site.kind == SITE_ASSEMBLY ? with_escapes(arena, text, place)
+                                                      : with_spaces(arena, text, place, site.kind);
+    if (!repaired)
         return false;
-    }
-    const char *repaired =
-        arena_format(arena, "%.*s%s%s", (int)(before - text), text, spaces, name);
     write_file(arena, copy, repaired, strlen(repaired));
-    if (!site.follows_template)
+    if (site.kind == SITE_DECLARATION)
         add_word(arena, &repairs->warnings,
                  arena_format(arena,
                               "%s:%u:%u: warning: this function is declared elsewhere with other "
@@ -157,7 +198,7 @@ static bool repair_site(Arena *arena, Repairs *repairs, Site site) {
     return true;
 }
 
-bool repair_declarations(Arena *arena, Repairs *repairs, String messages) {
+bool repair_sources(Arena *arena, Repairs *repairs, String messages) {
     Sites sites = find_sites(arena, messages);
     bool has_changed = false;
     for (uint32_t i = 0; i < sites.count; i++)

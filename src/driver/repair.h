@@ -1,6 +1,7 @@
 /* nvcc joins the execution spaces of all a function's declarations, where clang wants each to have
- * the same. This reads clang's complaints, and adds the missing words to copies of the files, which
- * clang then reads in their place. The files themselves are not touched. */
+ * the same, and lets inline PTX say %laneid, where clang wants %%laneid. This reads clang's
+ * complaints, and adds what is missing to copies of the files, which clang then reads in their
+ * place. The files themselves are not touched. */
 #ifndef DRIVER_REPAIR_H
 #define DRIVER_REPAIR_H
 
@@ -19,6 +20,6 @@ typedef struct Repairs {
 } Repairs;
 
 /* Returns whether it has changed anything, so that clang is worth another try. */
-bool repair_declarations(Arena *arena, Repairs *repairs, String messages);
+bool repair_sources(Arena *arena, Repairs *repairs, String messages);
 
 #endif

@@ -39,7 +39,7 @@ static bool is_local(const LlvmGlobal *global) {
 
 static LinkedName *find_name(LlvmContext *context, String name) {
     Linker *linker = context->linker;
-    uint32_t *slot = string_map_slot(context->arena, &linker->name_indices, name);
+    uint32_t *slot = string_map_slot(context->arena, &linker->name_indices, llvm_symbol_name(name));
     if (!*slot) {
         ARRAY_PUSH(context->arena, &linker->names, (LinkedName){0});
         *slot = linker->names.count;

@@ -256,6 +256,12 @@ static inline uint64_t llvm_integer_word(const LlvmContext *context, const LlvmC
 /* An element or field of a ZERO, UNDEF, POISON, AGGREGATE, DATA or SPLAT constant. */
 LlvmValue llvm_constant_element(LlvmContext *context, LlvmValue aggregate, uint64_t index);
 
+/* A leading byte of 1 only says that a name is to get no prefix, and PTX has none. */
+static inline String llvm_symbol_name(String name) {
+    string_consume(&name, "\1");
+    return name;
+}
+
 static inline LlvmParameter llvm_parameter(const LlvmAttributes *attributes, uint32_t index) {
     return index < attributes->parameter_count ? attributes->parameters[index] : (LlvmParameter){0};
 }

@@ -74,3 +74,11 @@ def test_two_objects_share_a_template(request, tmp_path, compiler, flag):
 def test_what_cannot_be_simulated_is_named(llptx_cc, tmp_path):
     llptx_cc(PROGRAMS / "refusals.cu", "-o", tmp_path / "refusals", code="sm_90")
     assert "cudaIpcGetMemHandle is not supported" in execute(tmp_path / "refusals").stderr
+
+
+def test_a_kernel_launches_one_from_another_source(llptx_cc, tmp_path):
+    child = tmp_path / "child.cu"
+    child.write_text("__global__ void add(int *sum, char step) { atomicAdd(sum, step); }\n")
+    parent = PROGRAMS / "parent.cu"
+    llptx_cc("-rdc=true", parent, child, "-o", tmp_path / "parent", code="sm_90,compute_90")
+    execute(tmp_path / "parent")

@@ -57,8 +57,11 @@ Entity *entity_of(Importer *importer, LlvmGlobal *global) {
     return importer->entities.items[global->imported - 1];
 }
 
+/* clang marks a kernel only where it is defined, so llptx_cuda.h gives each a section. */
 static bool is_kernel(const LlvmGlobal *global) {
-    return global->kind == LLVM_GLOBAL_FUNCTION && global->attributes.flags & LLVM_FUNCTION_KERNEL;
+    return global->kind == LLVM_GLOBAL_FUNCTION &&
+           (global->attributes.flags & LLVM_FUNCTION_KERNEL ||
+            string_is(global->section, ".nv.kernel"));
 }
 
 bool is_exported(const LlvmGlobal *global) {
@@ -197,7 +200,7 @@ static void add_variable(Importer *importer, Entity *entity, Symbol symbol) {
 }
 
 static Symbol named_symbol(const LlvmGlobal *global) {
-    return (Symbol){.name = global->name,
+    return (Symbol){.name = llvm_symbol_name(global->name),
                     .position = global->position,
                     .linkage = linkage_of(global),
                     .is_root = is_exported(global)};

@@ -83,12 +83,25 @@ __global__ void use_small_builtins(const __grid_constant__ Pair pair, int minus_
         (uintptr_t)__nv_aligned_device_malloc(8, 256) % 256 + isnan(nan("")) + isnan(nanf(""));
 }
 
+#define READ_BLOCK_SIZE(result) asm("mov.u32 %0, %ntid.x;" : "=r"(result))
+
+__global__ void name_registers_with_one_sign() {
+    int lane, size;
+    asm volatile("{ .reg .u32 %first, %second; mov.u32 %first, %%laneid; mov.u32 %second, %tid.x;"
+                 "  add.u32 %0, %first, %second; }"
+                 : "=r"(lane));
+    READ_BLOCK_SIZE(size);
+    if (threadIdx.x == 35)
+        seen[0] = 100 * size + lane;
+}
+
 template <int WIDTH> __global__ void __cluster_dims__(WIDTH, 2) __maxnreg__(24) measure_cluster() {
     if (__clusterRelativeBlockRank() == 0)
         seen[0] = __clusterSizeInBlocks();
 }
 
 int main() {
+    cuda::barrier<cuda::thread_scope_block>(1).arrive_and_wait();
     host_min_and_max();
     call_virtual<<<1, 1>>>();
     EQUAL(result(), 4);
@@ -103,6 +116,8 @@ int main() {
     EQUAL(result(1), 0x04030201);
     EQUAL(result(2), 2);
     EQUAL(result(3), 2);
+    name_registers_with_one_sign<<<1, 40>>>();
+    EQUAL(result(), 4038);
     measure_cluster<3><<<dim3(3, 2), 1>>>();
     EQUAL(result(), 6);
 }

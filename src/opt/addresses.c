@@ -14,6 +14,12 @@ typedef struct Anchor {
     int64_t constant; /* the part of the form's constant that it includes */
 } Anchor;
 
+/* An address and an offset from it. */
+typedef struct Spot {
+    Value address;
+    int32_t offset;
+} Spot;
+
 typedef struct Reassociator {
     Work *work;
     const BlockId *blocks;
@@ -100,28 +106,29 @@ static bool is_near(int64_t constant, int64_t other) {
 }
 
 /* Gives an anchor the cheapest address that has as little of its constant as can be. */
-static void build_anchor(Copier *copier, Value access, Anchor *anchor) {
+static void build_anchor(Copier *copier, Value access, Spot old, Anchor *anchor) {
     const Reassociator *state = copier->context;
-    const Instruction *old = instruction_at(copier->from, access);
-    int32_t offset = access_offset(old);
+    int32_t offset = old.offset;
     AddressForm form = anchor->form;
     BlockId block = state->blocks[access];
-    anchor->address = build_variable_part(copier, form, block, form.constant != offset);
+    /* Front ends that write accesses as assembly have ordered their sums already. */
+    bool is_kept = instruction_at(copier->from, access)->opcode == OP_ASSEMBLY && !form.constant;
+    anchor->address =
+        is_kept ? 0 : build_variable_part(copier, form, block, form.constant != offset);
     if (!anchor->address && form.constant != offset &&
-        find_coarse_address_form(copier->from, old->operands[0], offset, &form) &&
+        find_coarse_address_form(copier->from, old.address, offset, &form) &&
         form.constant != offset && is_near(form.constant, 0))
         anchor->address = build_variable_part(copier, form, block, true);
     anchor->constant = anchor->form.constant - (anchor->address ? form.constant : offset);
     if (!anchor->address)
-        anchor->address = copy_value(copier, old->operands[0]);
+        anchor->address = copy_value(copier, old.address);
 }
 
-static bool rewrite_address(Copier *copier, Value value) {
+/* Respells an old address and offset by its group's anchor. False if it has no form. */
+static bool anchor_spot(Copier *copier, Value user, Spot *spot) {
     Reassociator *state = copier->context;
-    const Instruction *old = instruction_at(copier->from, value);
     Anchor own;
-    if (!is_scalar_access(old) ||
-        !find_address_form(copier->from, old->operands[0], access_offset(old), &own.form) ||
+    if (!find_address_form(copier->from, spot->address, spot->offset, &own.form) ||
         !is_near(own.form.constant, 0))
         return false;
     Arena *scratch = state->work->scratch;
@@ -130,24 +137,61 @@ static bool rewrite_address(Copier *copier, Value value) {
     if (!anchor || !same_variable_part(&anchor->form, &own.form) ||
         !builder_can_use(copier->builder, anchor->address) ||
         !is_near(own.form.constant, anchor->constant)) {
-        build_anchor(copier, value, &own);
+        build_anchor(copier, user, *spot, &own);
         ARRAY_PUSH(scratch, &state->anchors, own);
         *id = state->anchors.count;
         anchor = &own;
     }
+    *spot = (Spot){anchor->address, (int32_t)(own.form.constant - anchor->constant)};
+    return true;
+}
+
+/* The computed address among a template's inputs, or zero. Triton writes all its accesses of global
+ * memory as inline assembly, and ptxas folds an added constant into those. */
+static Value address_input(const Body *body, const Instruction *instruction) {
+    ValueList inputs =
+        instruction->opcode == OP_ASSEMBLY ? operands_of(body, instruction) : (ValueList){0};
+    for (uint32_t i = 0; i < inputs.count; i++) {
+        const Instruction *input = instruction_at(body, inputs.items[i]);
+        if (input->opcode == OP_OFFSET && input->type == TYPE_I64)
+            return inputs.items[i];
+    }
+    return 0;
+}
+
+static Spot spot_of(const Body *body, const Instruction *instruction) {
+    return is_scalar_access(instruction)
+               ? (Spot){instruction->operands[0], access_offset(instruction)}
+               : (Spot){address_input(body, instruction), 0};
+}
+
+static bool rewrite_address(Copier *copier, Value value) {
+    const Instruction *old = instruction_at(copier->from, value);
+    Spot spot = spot_of(copier->from, old);
+    Value address = spot.address;
+    if (!address || !anchor_spot(copier, value, &spot))
+        return false;
+    if (old->opcode == OP_ASSEMBLY) {
+        Value computed = copier->map[address];
+        copier->map[address] = build_immediate(copier->builder, OP_OFFSET, spot.address,
+                                               (uint64_t)(int64_t)spot.offset);
+        copy_instruction(copier, value);
+        copier->map[address] = computed;
+        return true;
+    }
     Instruction access = copy_operands(copier, value);
-    access.operands[0] = anchor->address;
-    access.operands[2] = (uint32_t)(own.form.constant - anchor->constant);
+    access.operands[0] = spot.address;
+    access.operands[2] = (uint32_t)spot.offset;
     copier->map[value] = build(copier->builder, access);
     return true;
 }
 
 /* Whether an access's address is more than a base and one plain index, which leaves no choice. */
 static bool has_compound_address(const Work *work, const Instruction *access) {
+    Spot spot = spot_of(work->body, access);
     AddressForm form;
-    return is_scalar_access(access) &&
-           find_address_form(work->body, access->operands[0], access_offset(access), &form) &&
-           (form.term_count > 1 || form.constant != access_offset(access));
+    return spot.address && find_address_form(work->body, spot.address, spot.offset, &form) &&
+           (form.term_count > 1 || form.constant != spot.offset);
 }
 
 bool reassociate_addresses(Work *work) {

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from harness import compiler
-from harness.expressions import Case, assert_stores, check, random_rows, results
+from harness.expressions import Case, assert_stores, check, declare_intrinsics, random_rows, results
 
 
 @pytest.mark.parametrize(
@@ -145,3 +145,15 @@ def test_a_chain_of_ties_stays_in_one_register():
     }}""")
     assert len(set(re.findall(r"add\.u32 (%r\d+)", ptx))) == 1
     assert not re.search(r"mov\S* %r\d+, %r", ptx)
+
+
+def test_addresses_that_differ_by_constants_share_their_arithmetic():
+    body = "%thread = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()\n%first = shl i32 %thread, 2"
+    for i in range(4):
+        body += f"""
+        %index{i} = or disjoint i32 %first, {i}
+        %place{i} = getelementptr i32, ptr %out, i32 %index{i}
+        call void asm sideeffect "st.u32 [$0], $1;", "l,r"(ptr %place{i}, i32 %index{i})"""
+    assert_stores(body, range(12), threads=3)
+    kernel = f"define ptx_kernel void @f(ptr %out) {{\n{body}\nret void\n}}"
+    assert compiler.compile_ptx(declare_intrinsics(kernel)).count(".wide") == 1

@@ -4,6 +4,7 @@
 #include "driver/files.h"
 #include "toolkit/compilers.h"
 #include "toolkit/cuda.h"
+#include "toolkit/interpreters.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -147,6 +148,13 @@ static Finding check_simulator(Arena *arena) {
                      .remedy = why_not ? "make install" : NULL};
 }
 
+static Finding check_interpreter(Arena *arena) {
+    Interpreter interpreter = find_interpreter(arena);
+    if (interpreter.kind)
+        return (Finding){"mex", .detail = interpreter.title};
+    return (Finding){"mex", HEALTH_NOTE, .detail = "no MATLAB or Octave to build MEX files for"};
+}
+
 static Finding check_cache(Arena *arena) {
     const char *folder = cache_folder(arena);
     const char *existing = folder;
@@ -197,6 +205,7 @@ void command_doctor(Arena *arena, CommandLine *line) {
         check_driver(arena, &toolkit, &device, why_no_gpu),
         check_gpus(arena, &device, why_no_gpu),
         check_simulator(arena),
+        check_interpreter(arena),
         check_cache(arena),
     };
     bool is_well = true;

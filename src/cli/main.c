@@ -12,6 +12,7 @@ static const char HELP[] =
     "\n"
     "commands:\n"
     "  cc       build CUDA programs; takes nvcc's options\n"
+    "  mex      build a MEX file for MATLAB or Octave; takes mex's options\n"
     "  ptx      link and compile LLVM IR or CUDA to PTX\n"
     "  verify   check LLVM IR and report every fault\n"
     "  run      build a program or a kernel and run it, on a GPU or the simulator\n"
@@ -25,9 +26,9 @@ static const struct {
     const char *name;
     void (*run)(Arena *arena, CommandLine *line);
 } COMMANDS[] = {
-    {"cc", command_cc},         {"devices", command_devices}, {"doctor", command_doctor},
-    {"ptx", command_ptx},       {"run", command_run},         {"sim", command_sim},
-    {"verify", command_verify},
+    {"cc", command_cc},   {"devices", command_devices}, {"doctor", command_doctor},
+    {"mex", command_mex}, {"ptx", command_ptx},         {"run", command_run},
+    {"sim", command_sim}, {"verify", command_verify},
 };
 
 static void dispatch(Arena *arena, CommandLine *line) {

@@ -301,6 +301,14 @@ void build(Arena *arena, const BuildOptions *options) {
         run_built(arena, options, program);
 }
 
+void build_with_linker(Arena *arena, const BuildOptions *options, Linker *linker,
+                       const void *data) {
+    Plan plan = start_plan(arena, options);
+    deliver(&plan, linker(&plan, plan_units(&plan), data), options->output, true);
+    carry_out(&plan);
+    remove_scratch();
+}
+
 void build_and_run(Arena *arena, BuildOptions *options, Words arguments) {
     if (options->mode > MODE_RUN || options->output || options->is_shared)
         die(EXIT_USAGE, "`llptx run` keeps no output; `llptx cc` does");

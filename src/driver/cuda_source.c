@@ -43,13 +43,14 @@ static bool is_for_gcc_alone(const char *word) {
 /* Those that would change device code, which nvcc does not let them do. */
 static bool is_for_host_alone(const char *word) {
     return starts_with_any(
-        word, WORDS("-O", "-g", "-pg", "-ffast-math", "-ffp-", "-funsafe-math", "-ffinite-math",
-                    "-fassociative-math", "-freciprocal-math", "-fno-signed-zeros", "-fcx-",
-                    "-frounding-math", "-ftrapping-math", "-ftrapv", "-fsanitize", "-fstack-",
-                    "-fcf-protection", "--coverage", "-fprofile", "-ftest-coverage", "-fcoverage",
-                    "-finstrument", "-ftrivial-auto-var-init", "-fzero-call-used-regs",
-                    "-fno-inline", "-fno-builtin", "-fno-unroll-loops", "-Wa,", "-ftime-trace",
-                    "-fsave-optimization", "-mcmodel", "-mfpmath", "-mtls"));
+        word,
+        WORDS("-O", "-g", "-pg", "-ffast-math", "-ffp-", "-funsafe-math", "-ffinite-math",
+              "-fassociative-math", "-freciprocal-math", "-fno-signed-zeros", "-fcx-",
+              "-frounding-math", "-ftrapping-math", "-ftrapv", "-fwrapv", "-fsanitize", "-fstack-",
+              "-fcf-protection", "--coverage", "-fprofile", "-ftest-coverage", "-fcoverage",
+              "-finstrument", "-ftrivial-auto-var-init", "-fzero-call-used-regs", "-fno-inline",
+              "-fno-builtin", "-fno-unroll-loops", "-Wa,", "-ftime-trace", "-fsave-optimization",
+              "-mcmodel", "-mfpmath", "-mtls"));
 }
 
 static void add_host_options(const Plan *plan, Words *command, bool is_device) {

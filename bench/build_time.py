@@ -1,5 +1,5 @@
-"""Times whole builds of CUDA programs by `llptx cc` beside nvcc: with an empty header cache, and with
-a warm one after an edit of the source."""
+"""Times whole builds of CUDA programs by `llptx cc` beside nvcc: with an empty header cache, and
+with a warm one after an edit of the source."""
 
 import argparse
 import resource
@@ -54,7 +54,9 @@ def time_builds(text: str, flags: list[str], repeats: int) -> dict[str, tuple[fl
                 wall, processor = time.perf_counter(), processor_seconds()
                 build.run(*compiler, *flags, source, "-o", Path(folder, kind), env=environment)
                 samples.append((time.perf_counter() - wall, processor_seconds() - processor))
-    return {kind: (min(s[0] for s in runs), min(s[1] for s in runs)) for kind, runs in times.items()}
+    return {
+        kind: (min(s[0] for s in runs), min(s[1] for s in runs)) for kind, runs in times.items()
+    }
 
 
 def main() -> int:

@@ -29,8 +29,7 @@ typedef struct Pass {
         "-Wno-error=missing-template-arg-list-after-template-kw", "-Wno-error=non-pod-varargs",    \
         "-Wno-error=invalid-constexpr", "-Wno-deprecated-literal-operator"
 
-/* The host's options that clang lacks or must not get, and that cannot change what a program does.
- */
+/* Options that clang lacks or must not get, and that cannot change what a program does. */
 static bool is_for_gcc_alone(const char *word) {
     return starts_with_any(word, WORDS("-flto", "-fno-lto", "-ffat-lto", "-fno-fat-lto",
                                        "-fno-gnu-unique", "-fuse-linker-plugin",

@@ -136,9 +136,12 @@ String edit_device_ir(Arena *arena, String ir) {
     Words new_names = {0};
     for (String rest = ir; rest.length;) {
         String line = take_line(&rest);
-        String name = line.data[0] == '@' ? global_name(line.data) : (String){0};
+        if (line.data[0] != '@')
+            continue;
+        String name = global_name(line.data);
         const char *postfix = find_text(name, "__static__");
-        if (!postfix && !(postfix = find_text(name, "__intern__")))
+        postfix = postfix ? postfix : find_text(name, "__intern__");
+        if (!postfix)
             continue;
         add_word(arena, &new_names, terminated(arena, name));
         *string_map_slot(arena, &renamed, (String){name.data, (uint32_t)(postfix - name.data)}) =

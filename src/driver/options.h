@@ -4,7 +4,7 @@
 
 #include "toolkit/words.h"
 
-/* What is to be made. */
+/* What is to be made. Each mode stops the work sooner than those before it. */
 typedef enum Mode {
     MODE_LINK,
     MODE_RUN,
@@ -18,6 +18,7 @@ typedef enum Mode {
     MODE_DEPENDENCIES,
 } Mode;
 
+/* Sources come first, then the other files. */
 typedef enum InputKind {
     INPUT_CUDA,
     INPUT_C,

@@ -7,6 +7,7 @@
 #include "driver/process.h"
 #include "driver/stamps.h"
 #include "driver/steps.h"
+#include "llptx.h"
 #include "toolkit/locations.h"
 
 #include <stdlib.h>
@@ -33,11 +34,10 @@ typedef struct Layer {
 static const char *skip_blank(const char *next, bool crosses_lines) {
     for (;;) {
         next += strspn(next, crosses_lines ? " \t\r\n" : " \t");
-        const char *end = NULL;
+        const char *closer = starts_with(next, "/*") ? strstr(next + 2, "*/") : NULL;
+        const char *end = closer ? closer + 2 : NULL;
         if (starts_with(next, "//"))
             end = next + strcspn(next, "\r\n");
-        else if (starts_with(next, "/*") && (end = strstr(next + 2, "*/")))
-            end += 2;
         if (!end)
             return next;
         for (const char *slash = next; (slash = memchr(slash, '\\', (size_t)(end - slash)));) {
@@ -92,7 +92,7 @@ static bool may_be_relative_path(const char *word) {
 static const char *key_of(Arena *arena, const Layer *layer) {
     static const char *const variables[] = {"CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH",
                                             "CCC_OVERRIDE_OPTIONS", "CLANG_NO_DEFAULT_CONFIG"};
-    Words facts = copy_words(arena, WORDS("precompiled headers"));
+    Words facts = copy_words(arena, WORDS(llptx_version(), "precompiled headers"));
     add_words(arena, &facts, layer->command);
     add_words(arena, &facts, layer->includes);
     bool depends_on_folder = false;
@@ -171,7 +171,6 @@ static const char *make_layer(Arena *arena, const Layer *layer, Stamps *stamps) 
     Words folders = {0};
     bool is_silent = !read_settings(arena, read_file(arena, log), &folders, stamps).length;
     stamp_file(stamps, command.items[0]);
-    stamp_file(stamps, own_program(arena));
     Words headers = read_depfile(arena, depfile);
     stamp_headers(stamps, headers, folders, command);
     bool is_usable = is_silent && can_precompile(arena, headers, layer->trusted_headers);
@@ -201,7 +200,8 @@ static const char *get_layer(Arena *arena, const FrontEnd *front_end, Words incl
     layer.record_path = cache_path(arena, key, ".stamps");
     if (is_current(arena, &layer))
         return unless_empty(arena, layer.path);
-    if (includes.count && !(layer.below = get_layer(arena, front_end, (Words){0}, stamps)))
+    layer.below = includes.count ? get_layer(arena, front_end, (Words){0}, stamps) : NULL;
+    if (includes.count && !layer.below)
         return NULL;
     int lock = cache_lock(arena, key);
     bool has_been_made = is_current(arena, &layer);

@@ -34,13 +34,15 @@ typedef ARRAY(Site) Sites;
 
 static Message parse_message(char *line) {
     char *text = strstr(line, ": error: ");
-    if (!text && !(text = strstr(line, ": note: ")))
+    text = text ? text : strstr(line, ": note: ");
+    if (!text)
         return (Message){0};
     *text = '\0';
     unsigned numbers[2];
     for (int i = 2; i-- > 0;) {
         char *colon = strrchr(line, ':');
-        if (!colon || !(numbers[i] = (unsigned)strtoul(colon + 1, NULL, 10)))
+        numbers[i] = colon ? (unsigned)strtoul(colon + 1, NULL, 10) : 0;
+        if (!numbers[i])
             return (Message){0};
         *colon = '\0';
     }

@@ -164,7 +164,8 @@ Toolkit find_toolkit(Arena *arena) {
         Words roots = ROOT_LISTS[i](arena);
         for (uint32_t j = 0; j < roots.count; j++) {
             const char *root = roots.items[j];
-            if (root[0] != '/' && !(root = real_path(arena, root)))
+            root = root[0] == '/' ? root : real_path(arena, root);
+            if (!root)
                 continue;
             Toolkit toolkit = toolkit_at(arena, root);
             if (!missing_parts(arena, &toolkit).count)

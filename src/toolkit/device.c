@@ -73,6 +73,7 @@ static const char *open_driver(Arena *arena, bool is_simulator, Device *device) 
     const char *why = device_load(arena, is_simulator, device);
     if (why)
         return why;
+    /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): it takes a message for null */
     CUresult error = device->cuCtxCreate_v2(&device->context, 0, device->handle);
     return error ? device_error(arena, device, error) : NULL;
 }

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 from harness.build import run
-from harness.cuda import ENVIRONMENT, NVCC, findings, simulate, write
+from harness.cuda import ENVIRONMENT, NVCC, PRELOAD, execute, findings, simulate, write
 from harness.tools import need
 
 PROJECT = Path(__file__).parent / "project"
@@ -39,9 +39,8 @@ def test_cmake_with_separable_compilation_and_then_all_hits_in_ccache(tmp_path):
 
 def test_meson():
     meson = need("meson")
-    environment = {**ENVIRONMENT, "LLPTX_DEVICE": "sim"}
+    environment = {**ENVIRONMENT, **PRELOAD, "LLPTX_DEVICE": "sim"}
     write("llptx.ini", f"[binaries]\ncuda = '{NVCC}'\n")
     run(meson, "setup", "--native-file", "llptx.ini", "build", PROJECT, env=environment)
     run("ninja", "-C", "build", env=environment)
-    result = run("build/app")
-    assert (result.stdout, result.stderr) == ("1 11 21, 103\n", "")
+    assert execute("build/app") == "1 11 21, 103\n"

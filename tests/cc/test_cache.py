@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from harness.build import LLPTX, run
-from harness.cuda import ENVIRONMENT, cc, findings, kernel_value, launch, write
+from harness.build import LLPTX
+from harness.cuda import ENVIRONMENT, cc, execute, findings, kernel_value, launch, write
 
 SOURCE = "#include <library.h>\n__global__ void k(int *p) { *p = value; }\n"
 
@@ -178,7 +178,7 @@ def test_a_device_variable_that_only_a_header_uses_on_the_host(site, declaration
             return cudaDeviceSynchronize() + *value;
         }"""
     cc("--sim", write("k.cu", source), *site.flags, env=site.environment)
-    run("./a.out", status=42)
+    execute(status=42)
 
 
 def test_a_header_of_device_functions_is_precompiled(site):

@@ -35,7 +35,15 @@ def test_include_folders_and_files():
     write("it's two/b.h", "second")
     write("three/c.h", "third")
     write("early.h", "zeroth")
-    flags = ["-I", "none,one", "-isystem=it's two", "--include-path", "three", "-include", "early.h"]
+    flags = [
+        "-I",
+        "none,one",
+        "-isystem=it's two",
+        "--include-path",
+        "three",
+        "-include",
+        "early.h",
+    ]
     text = "#include <a.h>\n#include <b.h>\n#include <c.h>"
     assert expansion(text, *flags).split() == ["zeroth", "first", "second", "third"]
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from harness.build import llptx, run
-from harness.cuda import ENVIRONMENT, cc, findings, write
+from harness.build import llptx
+from harness.cuda import ENVIRONMENT, cc, execute, findings, write
 
 WHEEL = "lib/python3.12/site-packages/nvidia/cu13"
 TARGET = "targets/x86_64-linux"
@@ -105,13 +105,14 @@ def test_devices_agrees_with_what_a_program_is_told():
         int main(void) {
             struct cudaDeviceProp p;
             cudaGetDeviceProperties(&p, 0);
-            printf("%s %zu %d %d", p.name, p.totalGlobalMem, p.multiProcessorCount, p.maxGridSize[2]);
+            printf("%s %zu ", p.name, p.totalGlobalMem);
+            printf("%d %d", p.multiProcessorCount, p.maxGridSize[2]);
         }"""
     cc("--sim", write("query.c", source))
     only_simulator = {"LLPTX_DEVICE": "sim"}
     (device,) = json.loads(llptx("devices", "--json", env=only_simulator).stdout)["devices"]
     listed = [device[key] for key in ("name", "memory_bytes", "multiprocessors")]
-    assert run("./a.out").stdout == " ".join(map(str, [*listed, device["largest_grid"][2]]))
+    assert execute() == " ".join(map(str, [*listed, device["largest_grid"][2]]))
     assert "simulator 0: llptx simulator\n" in llptx("devices", env=only_simulator).stdout
     no_gpu = {**ENVIRONMENT, "LLPTX_DEVICE": "gpu"}
     assert "no device is usable" in llptx("devices", status=1, env=no_gpu).stderr

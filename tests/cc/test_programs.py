@@ -6,11 +6,22 @@ from pathlib import Path
 import pytest
 
 from harness.build import ROOT, llptx, run
-from harness.cuda import ENVIRONMENT, cc, findings, kernel_value, launch, output_of, simulate, write
+from harness.cuda import (
+    ENVIRONMENT,
+    PRELOAD,
+    cc,
+    execute,
+    findings,
+    kernel_value,
+    launch,
+    output_of,
+    simulate,
+    write,
+)
 from harness.tools import need
 
 PROJECT = Path(__file__).parent / "project"
-ON_SIMULATOR = {**ENVIRONMENT, "LLPTX_DEVICE": "sim"}
+ON_SIMULATOR = {**ENVIRONMENT, **PRELOAD, "LLPTX_DEVICE": "sim"}
 
 # A program that prints what its kernel stores.
 PRINT_RESULT = """
@@ -33,7 +44,9 @@ define i32 @triple(i32 %x) {
 
 
 def test_run_builds_the_example_and_passes_its_arguments():
-    result = llptx("run", "--report", ROOT / "examples/pi.cu", "--", 5000, env=ENVIRONMENT)
+    result = llptx(
+        "run", "--report", ROOT / "examples/pi.cu", "--", 5000, env=ENVIRONMENT | PRELOAD
+    )
     assert result.stdout == "pi is about 3.141592657, from 5000 strips on llptx simulator\n"
     assert "running on the simulator" in result.stderr
     assert "integrate(int)" in result.stderr
@@ -148,7 +161,7 @@ def test_declarations_may_disagree_on_execution_spaces():
         """
     write("box.h", header)
     result = cc("--sim", write("spaces.cu", source + PRINT_RESULT))
-    assert run("./a.out").stdout == "4300\n"
+    assert execute() == "4300\n"
     assert result.stderr.count("box.h:2:13: warning") == 1
     assert Path("box.h").read_text() == header
 

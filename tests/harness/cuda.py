@@ -2,6 +2,7 @@
 
 import functools
 import json
+import os
 import subprocess
 import unittest
 from collections.abc import Mapping
@@ -21,6 +22,10 @@ ENVIRONMENT = {
     "MAKEFLAGS": "",
 }
 
+# In a build with a sanitizer, a program that links the simulator needs the runtime first.
+RUNTIME = os.environ.get("LLPTX_SANITIZER_RUNTIME")
+PRELOAD = {"LD_PRELOAD": RUNTIME, "ASAN_OPTIONS": "detect_leaks=0:exitcode=99"} if RUNTIME else {}
+
 
 @functools.cache
 def findings() -> dict[str, dict[str, str]]:
@@ -36,7 +41,10 @@ def need_cuda() -> None:
 
 
 def cc(
-    *arguments: object, status: int | None = 0, stdin: str = "", env: Mapping[str, str] | None = None
+    *arguments: object,
+    status: int | None = 0,
+    stdin: str = "",
+    env: Mapping[str, str] | None = None,
 ) -> subprocess.CompletedProcess[str]:
     return llptx("cc", *arguments, status=status, stdin=stdin, env={**ENVIRONMENT, **(env or {})})
 
@@ -48,15 +56,22 @@ def write(name: str | Path, text: str) -> Path:
     return path
 
 
-def simulate(program: str | Path, *arguments: object) -> str:
-    """What a program prints."""
-    return llptx("sim", Path(program).resolve(), *arguments).stdout
+def execute(program: str = "a.out", status: int = 0) -> str:
+    """What a program that was built for the simulator prints. It must print no errors."""
+    result = run(Path(program).resolve(), status=status, env=PRELOAD)
+    assert not result.stderr
+    return result.stdout
+
+
+def simulate(program: str) -> str:
+    """What a program prints under `llptx sim`."""
+    return llptx("sim", Path(program).resolve(), env=PRELOAD).stdout
 
 
 def output_of(*arguments: object) -> str:
     """Builds a program for the simulator, and returns what it prints."""
     cc("--sim", *arguments, "-o", "program")
-    return run(Path("program").resolve()).stdout
+    return execute("program")
 
 
 def kernel_value(*arguments: object, env: Mapping[str, str] | None = None) -> int:

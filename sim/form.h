@@ -11,17 +11,18 @@ enum { LANES = 32 };
 typedef uint32_t Mask;
 
 /* X(name, spelling, bits) */
+// clang-format off
 #define TYPES(X)                                                                                   \
-    X(PRED, "pred", 1)                                                                             \
-    X(B1, "b1", 1)                                                                                 \
-    X(B8, "b8", 8) X(B16, "b16", 16) X(B32, "b32", 32) X(B64, "b64", 64) X(B128, "b128", 128)      \
-        X(U2, "u2", 2) X(U4, "u4", 4) X(U8, "u8", 8) X(U16, "u16", 16) X(U32, "u32", 32)           \
-            X(U64, "u64", 64) X(U16X2, "u16x2", 32) X(S2, "s2", 2) X(S4, "s4", 4) X(S8, "s8", 8)   \
-                X(S16, "s16", 16) X(S32, "s32", 32) X(S64, "s64", 64) X(S16X2, "s16x2", 32)        \
-                    X(E4M3, "e4m3", 8) X(E5M2, "e5m2", 8) X(E4M3X2, "e4m3x2", 16)                  \
-                        X(E5M2X2, "e5m2x2", 16) X(F16, "f16", 16) X(F16X2, "f16x2", 32)            \
-                            X(BF16, "bf16", 16) X(BF16X2, "bf16x2", 32) X(TF32, "tf32", 32)        \
-                                X(F32, "f32", 32) X(F64, "f64", 64)
+    X(PRED, "pred", 1) X(B1, "b1", 1) X(B8, "b8", 8) X(B16, "b16", 16) X(B32, "b32", 32)           \
+    X(B64, "b64", 64) X(B128, "b128", 128)                                                         \
+    X(U2, "u2", 2) X(U4, "u4", 4) X(U8, "u8", 8) X(U16, "u16", 16) X(U32, "u32", 32)               \
+    X(U64, "u64", 64) X(U16X2, "u16x2", 32)                                                        \
+    X(S2, "s2", 2) X(S4, "s4", 4) X(S8, "s8", 8) X(S16, "s16", 16) X(S32, "s32", 32)               \
+    X(S64, "s64", 64) X(S16X2, "s16x2", 32)                                                        \
+    X(E4M3, "e4m3", 8) X(E5M2, "e5m2", 8) X(E4M3X2, "e4m3x2", 16) X(E5M2X2, "e5m2x2", 16)          \
+    X(F16, "f16", 16) X(F16X2, "f16x2", 32) X(BF16, "bf16", 16) X(BF16X2, "bf16x2", 32)            \
+    X(TF32, "tf32", 32) X(F32, "f32", 32) X(F64, "f64", 64)
+// clang-format on
 
 #define TYPE_ENUMERATOR(name, spelling, bits) TYPE_##name,
 typedef enum Type { TYPE_NONE, TYPES(TYPE_ENUMERATOR) TYPE_COUNT } Type;
@@ -62,120 +63,41 @@ Type type_of_bits(unsigned bits);
 
 /* X(name, spelling) for the qualifiers that change what an instruction does. The comparisons come
  * first, then the operations of atomics and reductions, then the roundings. */
-#define WORDS(X)                                                                                                     \
-    X(EQ, "eq")                                                                                                      \
-    X(NE, "ne")                                                                                                      \
-    X(LT, "lt") X(LE, "le") X(GT, "gt") X(GE, "ge") X(LO, "lo") X(LS, "ls") X(HI, "hi") X(                           \
-        HS, "hs") X(EQU, "equ") X(NEU, "neu") X(LTU, "ltu") X(LEU, "leu") X(GTU, "gtu")                              \
-        X(GEU, "geu") X(NUM, "num") X(UNORDERED, "nan") X(AND, "and") X(OR, "or") X(XOR, "xor") X(                   \
-            ADD, "add") X(MIN, "min") X(MAX, "max") X(INC, "inc") X(DEC, "dec") X(EXCH, "exch")                      \
-            X(CAS, "cas") X(RN, "rn") X(RZ, "rz") X(RM, "rm") X(RP, "rp") X(RNA, "rna") X(                           \
-                RNI, "rni") X(RZI, "rzi") X(RMI, "rmi") X(RPI, "rpi") X(FTZ, "ftz") X(SAT, "sat")                    \
-                X(SATFINITE, "satfinite") X(RELU, "relu") X(APPROX, "approx") X(FULL, "full")                        \
-                    X(KEEP_NAN, "NaN") X(XORSIGN, "xorsign") X(                                                      \
-                        ABS,                                                                                         \
-                        "abs") X(WIDE, "wide") X(CC, "cc") X(SHIFTAMT,                                               \
-                                                             "shiftamt") X(WRAP,                                     \
-                                                                           "wr"                                      \
-                                                                           "a"                                       \
-                                                                           "p")                                      \
-                        X(CLAMP, "clamp") X(PACK, "pack") X(POPC, "popc") X(TO, "to") X(                             \
-                            F4E, "f4e") X(B4E, "b4e")                                                                \
-                            X(RC8, "rc8") X(ECL, "ecl")                                                              \
-                                X(ECR, "ecr") X(RC16, "rc16") X(PO, "po") X(SHR7, "shr7") X(                         \
-                                    SHR15,                                                                           \
-                                    "shr15") X(FINITE,                                                               \
-                                               "finite") X(INFINITE,                                                 \
-                                                           "infinite") X(NUMBER,                                     \
-                                                                         "number") X(NOTANUMBER,                     \
-                                                                                     "notanumber") X(NORMAL,         \
-                                                                                                     "normal")       \
-                                    X(SUBNORMAL, "subnormal") X(VOLATILE, "volatile") X(RELAXED, "relaxed") X(       \
-                                        ACQUIRE, "acquire") X(ACQ_REL, "acq_rel")                                    \
-                                        X(RELEASE, "release") X(SYNC, "sync") X(                                     \
-                                            ALIGNED, "aligned") X(ARRIVE, "arrive")                                  \
-                                            X(RED, "red") X(UP, "up") X(DOWN, "down") X(                             \
-                                                BFLY,                                                                \
-                                                "bfly") X(IDX, "idx") X(ALL, "all")                                  \
-                                                X(ANY, "any") X(                                                     \
-                                                    UNI,                                                             \
-                                                    "uni") X(BALLOT,                                                 \
-                                                             "ballot") X(PARITY,                                     \
-                                                                         "pari"                                      \
-                                                                         "ty")                                       \
-                                                    X(NOINC, "noinc") X(EXPECT_TX, "expect_tx") X(                   \
-                                                        COMPLETE_TX,                                                 \
-                                                        "mbarr"                                                      \
-                                                        "ier::"                                                      \
-                                                        "compl"                                                      \
-                                                        "ete_"                                                       \
-                                                        "tx::"                                                       \
-                                                        "byte"                                                       \
-                                                        "s") X(MULTICAST,                                            \
-                                                               "multicast::cluster") X(CACHE_HINT,                   \
-                                                                                       "L2::"                        \
-                                                                                       "cache_"                      \
-                                                                                       "hint") X(RANGE,              \
-                                                                                                 "range")            \
-                                                        X(PARAM, "param") X(                                         \
-                                                            SHARED_CLUSTER,                                          \
-                                                            "shared::cluster") X(SPARSE,                             \
-                                                                                 "sp") X(ROW, "ro"                   \
-                                                                                              "w")                   \
-                                                            X(COL, "col") X(                                         \
-                                                                TRANS,                                               \
-                                                                "trans") X(X1,                                       \
-                                                                           "x1") X(X2,                               \
-                                                                                   "x2") X(X4,                       \
-                                                                                           "x4") X(L,                \
-                                                                                                   "l")              \
-                                                                X(R, "r") X(                                         \
-                                                                    G, "g") X(B, "b")                                \
-                                                                    X(A, "a") X(                                     \
-                                                                        C, "c") X(D, "d")                            \
-                                                                        X(P, "p") X(1D, "1d") X(                     \
-                                                                            2D,                                      \
-                                                                            "2d") X(3D, "3d")                        \
-                                                                            X(A1D, "a1d") X(A2D, "a2d") X(           \
-                                                                                CUBE,                                \
-                                                                                "c"                                  \
-                                                                                "u"                                  \
-                                                                                "b"                                  \
-                                                                                "e") X(ACUBE, "ac"                   \
-                                                                                              "ub"                   \
-                                                                                              "e")                   \
-                                                                                X(LEVEL, "level") X(                 \
-                                                                                    GRAD,                            \
-                                                                                    "g"                              \
-                                                                                    "r"                              \
-                                                                                    "a"                              \
-                                                                                    "d") X(TRAP,                     \
-                                                                                           "tra"                     \
-                                                                                           "p")                      \
-                                                                                    X(ZERO, "zer"                    \
-                                                                                            "o") X(                  \
-                                                                                        WIDTH, "w"                   \
-                                                                                               "i"                   \
-                                                                                               "d"                   \
-                                                                                               "t"                   \
-                                                                                               "h")                  \
-                                                                                        X(HEIGHT, "height") X(       \
-                                                                                            DEPTH,                   \
-                                                                                            "dept"                   \
-                                                                                            "h") X(ARRAY_SIZE,       \
-                                                                                                   "array_size")     \
-                                                                                            X(NUM_MIPMAP_LEVELS,     \
-                                                                                              "nu"                   \
-                                                                                              "m_"                   \
-                                                                                              "mi"                   \
-                                                                                              "pm"                   \
-                                                                                              "ap"                   \
-                                                                                              "_l"                   \
-                                                                                              "ev"                   \
-                                                                                              "el"                   \
-                                                                                              "s")                   \
-                                                                                                X(NORMALIZED_COORDS, \
-                                                                                                  "normalized_coords")
+// clang-format off
+#define WORDS(X)                                                                                   \
+    X(EQ, "eq") X(NE, "ne") X(LT, "lt") X(LE, "le") X(GT, "gt") X(GE, "ge") X(LO, "lo")            \
+    X(LS, "ls") X(HI, "hi") X(HS, "hs")                                                            \
+    X(EQU, "equ") X(NEU, "neu") X(LTU, "ltu") X(LEU, "leu") X(GTU, "gtu") X(GEU, "geu")            \
+    X(NUM, "num") X(UNORDERED, "nan")                                                              \
+    X(AND, "and") X(OR, "or") X(XOR, "xor") X(ADD, "add") X(MIN, "min") X(MAX, "max")              \
+    X(INC, "inc") X(DEC, "dec") X(EXCH, "exch") X(CAS, "cas")                                      \
+    X(RN, "rn") X(RZ, "rz") X(RM, "rm") X(RP, "rp") X(RNA, "rna") X(RNI, "rni") X(RZI, "rzi")      \
+    X(RMI, "rmi") X(RPI, "rpi")                                                                    \
+    X(FTZ, "ftz") X(SAT, "sat") X(SATFINITE, "satfinite") X(RELU, "relu") X(APPROX, "approx")      \
+    X(FULL, "full") X(KEEP_NAN, "NaN") X(XORSIGN, "xorsign") X(ABS, "abs")                         \
+    X(WIDE, "wide") X(CC, "cc") X(SHIFTAMT, "shiftamt") X(WRAP, "wrap") X(CLAMP, "clamp")          \
+    X(PACK, "pack") X(POPC, "popc") X(TO, "to")                                                    \
+    X(F4E, "f4e") X(B4E, "b4e") X(RC8, "rc8") X(ECL, "ecl") X(ECR, "ecr") X(RC16, "rc16")          \
+    X(PO, "po") X(SHR7, "shr7") X(SHR15, "shr15")                                                  \
+    X(FINITE, "finite") X(INFINITE, "infinite") X(NUMBER, "number") X(NOTANUMBER, "notanumber")    \
+    X(NORMAL, "normal") X(SUBNORMAL, "subnormal")                                                  \
+    X(VOLATILE, "volatile") X(RELAXED, "relaxed") X(ACQUIRE, "acquire") X(ACQ_REL, "acq_rel")      \
+    X(RELEASE, "release")                                                                          \
+    X(SYNC, "sync") X(ALIGNED, "aligned") X(ARRIVE, "arrive") X(RED, "red") X(UP, "up")            \
+    X(DOWN, "down") X(BFLY, "bfly") X(IDX, "idx") X(ALL, "all") X(ANY, "any") X(UNI, "uni")        \
+    X(BALLOT, "ballot")                                                                            \
+    X(PARITY, "parity") X(NOINC, "noinc") X(EXPECT_TX, "expect_tx")                                \
+    X(COMPLETE_TX, "mbarrier::complete_tx::bytes") X(MULTICAST, "multicast::cluster")              \
+    X(CACHE_HINT, "L2::cache_hint") X(RANGE, "range") X(PARAM, "param")                            \
+    X(SHARED_CLUSTER, "shared::cluster")                                                           \
+    X(SPARSE, "sp") X(ROW, "row") X(COL, "col") X(TRANS, "trans") X(X1, "x1") X(X2, "x2")          \
+    X(X4, "x4")                                                                                    \
+    X(L, "l") X(R, "r") X(G, "g") X(B, "b") X(A, "a") X(C, "c") X(D, "d") X(P, "p")                \
+    X(1D, "1d") X(2D, "2d") X(3D, "3d") X(A1D, "a1d") X(A2D, "a2d") X(CUBE, "cube")                \
+    X(ACUBE, "acube") X(LEVEL, "level") X(GRAD, "grad") X(TRAP, "trap") X(ZERO, "zero")            \
+    X(WIDTH, "width") X(HEIGHT, "height") X(DEPTH, "depth") X(ARRAY_SIZE, "array_size")            \
+    X(NUM_MIPMAP_LEVELS, "num_mipmap_levels") X(NORMALIZED_COORDS, "normalized_coords")
+// clang-format on
 
 #define WORD_ENUMERATOR(name, spelling) WORD_##name,
 typedef enum Word { WORD_NONE, WORDS(WORD_ENUMERATOR) WORD_COUNT } Word;

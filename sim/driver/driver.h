@@ -39,7 +39,7 @@ typedef struct Object {
 
 /* `size` zeroed bytes, or null. A null parent stands for the process. */
 void *object_create(ObjectKind kind, size_t size, void *parent, void (*release)(void *object));
-void object_destroy(void *object);
+void object_destroy(void *pointer);
 void object_destroy_children(void *object);
 
 /* The live object of this kind that a handle names, or null. */

@@ -113,11 +113,13 @@ static const char *unpack(const FatbinEntry *entry, const char *packed, char *te
     bool is_zstd = entry->flags & PACKED_ZSTD;
     void *library =
         dlopen(is_zstd ? "libzstd.so.1" : "liblz4.so.1", RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+    if (!library)
+        return dlerror();
     union {
         void *symbol;
         size_t (*zstd)(void *to, size_t capacity, const void *from, size_t size);
         int (*lz4)(const char *from, char *to, int size, int capacity);
-    } call = {library ? dlsym(library, is_zstd ? "ZSTD_decompress" : "LZ4_decompress_safe") : NULL};
+    } call = {dlsym(library, is_zstd ? "ZSTD_decompress" : "LZ4_decompress_safe")};
     if (!call.symbol)
         return dlerror();
     size_t size = is_zstd ? call.zstd(text, entry->unpacked_size, packed, entry->packed_size)

@@ -114,6 +114,7 @@ static CUresult load_library(CUlibrary *library, const char *path, const void *i
 }
 
 /* A library's own options only let the driver save memory. */
+// NOLINTBEGIN(readability-non-const-parameter): the types are NVIDIA's.
 CUresult cuLibraryLoadData(CUlibrary *library, const void *image, CUjit_option *options,
                            void **values, unsigned count, int *library_options,
                            void **library_values, unsigned library_count) {
@@ -127,6 +128,8 @@ CUresult cuLibraryLoadFromFile(CUlibrary *library, const char *path, CUjit_optio
     REQUIRE(!library_count || (library_options && library_values), INVALID_VALUE);
     return load_library(library, path, NULL, count, options, values);
 }
+
+// NOLINTEND(readability-non-const-parameter)
 
 CUresult cuLibraryUnload(CUlibrary library) {
     return cuModuleUnload((Module *)library);

@@ -9,6 +9,10 @@ typedef struct CUtexref_st {
     CUDA_RESOURCE_DESC resource;
 } Texture;
 
+static View blank_view(CUDA_TEXTURE_DESC sampling) {
+    return (View){.sampling = sampling, .format = CU_AD_FORMAT_FLOAT, .channel_count = 1};
+}
+
 static void add_level(View *view, const Array *array) {
     view->format = array->descriptor.Format;
     view->channel_count = array->descriptor.NumChannels;
@@ -39,7 +43,7 @@ static CUresult view_memory(View *view, const CUDA_RESOURCE_DESC *resource) {
 
 /* Keeps the view's sampling. */
 static CUresult attach(View *attached, const CUDA_RESOURCE_DESC *resource) {
-    View view = {.sampling = attached->sampling};
+    View view = blank_view(attached->sampling);
     if (resource->resType == CU_RESOURCE_TYPE_ARRAY) {
         REQUIRE(object_find(OBJECT_ARRAY, resource->res.array.hArray), INVALID_HANDLE);
         add_level(&view, resource->res.array.hArray);
@@ -83,7 +87,7 @@ CUresult cuTexObjectCreate(CUtexObject *handle, const CUDA_RESOURCE_DESC *resour
     ENTER_CONTEXT();
     REQUIRE(handle && resource && sampling, INVALID_VALUE);
     REQUIRE(!resource_view, NOT_SUPPORTED);
-    View view = {.sampling = *sampling};
+    View view = blank_view(*sampling);
     Texture *texture;
     TRY(attach(&view, resource));
     TRY(create(&texture, OBJECT_VIEW, &view, context));
@@ -138,7 +142,8 @@ CUresult cuModuleGetTexRef(CUtexref *reference, CUmodule module, const char *nam
     REQUIRE(symbol->is_reference, NOT_FOUND);
     Texture *texture = *slot;
     if (!texture) {
-        TRY(create(&texture, OBJECT_REFERENCE, &(View){0}, module));
+        View view = blank_view((CUDA_TEXTURE_DESC){0});
+        TRY(create(&texture, OBJECT_REFERENCE, &view, module));
         memcpy(module->program->data + symbol->offset, &texture->handle, sizeof texture->handle);
         *slot = texture;
     }
@@ -170,11 +175,9 @@ CUresult cuTexRefSetAddress_v2(size_t *offset, CUtexref reference, CUdeviceptr a
     View *view = &reference->view;
     if (offset)
         *offset = 0;
-    return attach(view,
-                  &(CUDA_RESOURCE_DESC){
-                      .resType = CU_RESOURCE_TYPE_LINEAR,
-                      .res.linear = {address, view->format ? view->format : CU_AD_FORMAT_FLOAT,
-                                     max_u32(view->channel_count, 1), size}});
+    return attach(view, &(CUDA_RESOURCE_DESC){
+                            .resType = CU_RESOURCE_TYPE_LINEAR,
+                            .res.linear = {address, view->format, view->channel_count, size}});
 }
 
 CUresult cuTexRefSetFormat(CUtexref reference, CUarray_format format, int channel_count) {

@@ -54,6 +54,8 @@ static const uint32_t lane_bits[LANES] = {
 #define INDEPENDENT _Pragma("GCC ivdep")
 #endif
 
+extern const FastForm OF_VARIANT(fast_forms)[];
+
 void OF_VARIANT(fast_load)(Frame *frame, const Instruction *instruction, Mask lanes);
 void OF_VARIANT(fast_store)(Frame *frame, const Instruction *instruction, Mask lanes);
 

@@ -15,7 +15,7 @@ static const Format formats[TYPE_COUNT] = {
 };
 
 static int bias(Format format) {
-    return (1 << (format.exponent_bits - 1)) - 1;
+    return (int)(low_mask(format.exponent_bits) / 2);
 }
 
 /* The first pattern, without padding, that is not finite. e4m3 has no infinity, and one NaN. */

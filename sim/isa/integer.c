@@ -175,9 +175,11 @@ static uint64_t find_nth_set(const Form *form, const uint64_t *sources) {
     if (!offset)
         return sources[1] < 32 && sources[0] >> sources[1] & 1 ? sources[1] : UINT32_MAX;
     int64_t step = offset > 0 ? 1 : -1;
-    for (uint64_t position = sources[1]; position < 32; position += (uint64_t)step)
-        if (sources[0] >> position & 1 && (offset -= step) == 0)
+    for (uint64_t position = sources[1]; position < 32; position += (uint64_t)step) {
+        offset -= sources[0] >> position & 1 ? step : 0;
+        if (!offset)
             return position;
+    }
     return UINT32_MAX;
 }
 

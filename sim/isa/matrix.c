@@ -97,6 +97,7 @@ static Fragment fragment_at(const Thread *thread, unsigned argument, Role role, 
 static void gather(const Thread *thread, const Fragment *fragment, uint64_t *matrix) {
     unsigned bits = type_bits[fragment->type];
     unsigned each = per_register(fragment->type);
+    memset(matrix, 0, sizeof *matrix * fragment->rows * fragment->columns);
     for (unsigned index = 0; index < fragment->rows * fragment->columns / LANES; index++) {
         for (unsigned lane = 0; lane < LANES; lane++) {
             Cell cell = cell_of(thread->instruction->form, fragment, lane, index);
@@ -116,7 +117,7 @@ static void scatter(const Thread *thread, const Fragment *fragment, const uint64
             for (unsigned part = 0; part < each; part++) {
                 Cell cell = cell_of(thread->instruction->form, fragment, lane, index * each + part);
                 word |= (matrix[cell.row * fragment->columns + cell.column] & low_mask(bits))
-                        << part * bits;
+                        << part * bits % 32;
             }
             write_lane(thread->frame, fragment->registers[index], lane, word);
         }

@@ -2,28 +2,27 @@
 #include "sim/isa/opcodes.h"
 
 /* X(name, spelling). Those that have an axis come first, then those that differ between lanes. */
+// clang-format off
 #define SPECIALS(X)                                                                                \
-    X(TID, "tid")                                                                                  \
-    X(NTID, "ntid") X(CTAID, "ctaid") X(NCTAID, "nctaid") X(CLUSTERID, "clusterid") X(             \
-        NCLUSTERID, "nclusterid") X(CLUSTER_CTAID, "cluster_ctaid")                                \
-        X(CLUSTER_NCTAID, "cluster_nctaid") X(LANEID, "laneid") X(LANEMASK_EQ, "lanemask_eq") X(   \
-            LANEMASK_LE, "lanemask_le") X(LANEMASK_LT, "lanemask_lt")                              \
-            X(LANEMASK_GE, "lanemask_ge") X(LANEMASK_GT, "lanemask_gt") X(                         \
-                CLUSTER_CTARANK, "cluster_ctarank") X(CLUSTER_NCTARANK, "cluster_nctarank")        \
-                X(IS_EXPLICIT_CLUSTER,                                                             \
-                  "is_explicit_cluster") X(WARPID, "warpid") X(NWARPID, "nwarpid") X(SMID, "smid") \
-                    X(NSMID, "nsmid") X(GRIDID, "gridid") X(CLOCK, "clock") X(CLOCK64, "clock64")  \
-                        X(GLOBALTIMER, "globaltimer") X(GLOBALTIMER_LO, "globaltimer_lo")          \
-                            X(CLOCK_HI, "clock_hi") X(GLOBALTIMER_HI, "globaltimer_hi") X(         \
-                                DYNAMIC_SMEM_SIZE, "dynamic_smem_size") X(TOTAL_SMEM_SIZE,         \
-                                                                          "total_smem_size")       \
-                                X(AGGR_SMEM_SIZE, "aggr_smem_size") X(WORKSPACE_HIGH, "envreg1")   \
-                                    X(WORKSPACE_LOW, "envreg2") X(GRAPH, "current_graph_exec")     \
-                                        X(RESERVED_BEGIN, "reserved_smem_offset_begin")            \
-                                            X(RESERVED_0, "reserved_smem_offset_0")                \
-                                                X(RESERVED_1, "reserved_smem_offset_1")            \
-                                                    X(RESERVED_END, "reserved_smem_offset_end") X( \
-                                                        RESERVED_CAP, "reserved_smem_offset_cap")
+    X(TID, "tid") X(NTID, "ntid") X(CTAID, "ctaid") X(NCTAID, "nctaid") X(CLUSTERID, "clusterid")  \
+    X(NCLUSTERID, "nclusterid") X(CLUSTER_CTAID, "cluster_ctaid")                                  \
+    X(CLUSTER_NCTAID, "cluster_nctaid")                                                            \
+    X(LANEID, "laneid") X(LANEMASK_EQ, "lanemask_eq") X(LANEMASK_LE, "lanemask_le")                \
+    X(LANEMASK_LT, "lanemask_lt") X(LANEMASK_GE, "lanemask_ge") X(LANEMASK_GT, "lanemask_gt")      \
+    X(CLUSTER_CTARANK, "cluster_ctarank") X(CLUSTER_NCTARANK, "cluster_nctarank")                  \
+    X(IS_EXPLICIT_CLUSTER, "is_explicit_cluster")                                                  \
+    X(WARPID, "warpid") X(NWARPID, "nwarpid") X(SMID, "smid") X(NSMID, "nsmid")                    \
+    X(GRIDID, "gridid")                                                                            \
+    X(CLOCK, "clock") X(CLOCK64, "clock64") X(GLOBALTIMER, "globaltimer")                          \
+    X(GLOBALTIMER_LO, "globaltimer_lo") X(CLOCK_HI, "clock_hi")                                    \
+    X(GLOBALTIMER_HI, "globaltimer_hi")                                                            \
+    X(DYNAMIC_SMEM_SIZE, "dynamic_smem_size") X(TOTAL_SMEM_SIZE, "total_smem_size")                \
+    X(AGGR_SMEM_SIZE, "aggr_smem_size")                                                            \
+    X(WORKSPACE_HIGH, "envreg1") X(WORKSPACE_LOW, "envreg2") X(GRAPH, "current_graph_exec")        \
+    X(RESERVED_BEGIN, "reserved_smem_offset_begin") X(RESERVED_0, "reserved_smem_offset_0")        \
+    X(RESERVED_1, "reserved_smem_offset_1") X(RESERVED_END, "reserved_smem_offset_end")            \
+    X(RESERVED_CAP, "reserved_smem_offset_cap")
+// clang-format on
 
 #define SPECIAL_ENUMERATOR(name, spelling) SPECIAL_##name,
 #define SPECIAL_SPELLING(name, spelling) spelling,

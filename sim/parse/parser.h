@@ -67,6 +67,7 @@ typedef struct Parser {
     Arena *arena; /* the program's */
     Arena scratch;
     Diagnostics diagnostics;
+    jmp_buf escape;
 
     String text;
     Position text_start;
@@ -137,8 +138,8 @@ Operand new_registers(Parser *parser, Type type, uint32_t count);
 uint32_t declare_symbol(Parser *parser, String name, Linkage linkage, bool is_function);
 
 /* Whether this definition is the one to keep. Two strong ones are an error. */
-bool define_symbol(Parser *parser, uint32_t symbol, String name, Linkage linkage);
-void use_symbol(Parser *parser, uint32_t symbol, String name);
+bool define_symbol(Parser *parser, uint32_t index, String name, Linkage linkage);
+void use_symbol(Parser *parser, uint32_t index, String name);
 
 /* Adds an element to the function's `targets` for the label that comes next. */
 void parse_label_use(Parser *parser);
@@ -172,7 +173,7 @@ Operand constant_operand(Parser *parser, uint64_t value, Operand kind);
 Operand address_operand(Parser *parser, Relocation relocation, Operand kind);
 
 /* instruction.c */
-void parse_instruction(Parser *parser, Operand guard, String mnemonic);
+void parse_instruction(Parser *parser, Operand guard, String first_word);
 const Form *form_named(Parser *parser, String mnemonic);
 void emit_plain(Parser *parser, const char *mnemonic);
 

@@ -164,9 +164,10 @@ static void link_program(Parser *parser) {
 
 static CUresult build(Parser *parser, const Source *sources, size_t count) {
     Program *program = parser->program;
-    jmp_buf escape;
-    program->arena.escape = parser->scratch.escape = parser->diagnostics.log.escape = &escape;
-    switch (setjmp(escape)) {
+
+    program->arena.escape = parser->scratch.escape = parser->diagnostics.log.escape =
+        &parser->escape;
+    switch (setjmp(parser->escape)) {
     case ESCAPE_ERROR:
         return CUDA_ERROR_INVALID_PTX;
     case ESCAPE_OUT_OF_MEMORY:

@@ -103,10 +103,13 @@ static void forget(Allocation *allocation) {
     free(allocation);
 }
 
-static void forget_oldest(void) {
-    Allocation *oldest = quarantine.first;
-    unlist(&quarantine, oldest);
-    forget(oldest);
+static void shrink_quarantine(size_t most_count, size_t most_bytes) {
+    for (Allocation *oldest = quarantine.first, *next;
+         oldest && (quarantine.count > most_count || quarantine.size > most_bytes); oldest = next) {
+        next = oldest->next;
+        unlist(&quarantine, oldest);
+        forget(oldest);
+    }
 }
 
 void allocation_free(Allocation *allocation) {
@@ -123,8 +126,7 @@ void allocation_free(Allocation *allocation) {
     allocation->is_freed = true;
     allocation->program = NULL;
     append(&quarantine, allocation);
-    while (quarantine.count > MOST_QUARANTINED || quarantine.size > MOST_QUARANTINED_BYTES)
-        forget_oldest();
+    shrink_quarantine(MOST_QUARANTINED, MOST_QUARANTINED_BYTES);
 }
 
 void allocations_free_owned(const void *owner) {
@@ -137,8 +139,8 @@ void allocations_free_owned(const void *owner) {
 
 __attribute__((destructor)) static void empty_quarantine(void) {
     /* With memory still in use, another thread may yet be running a kernel. */
-    while (!live.count && quarantine.count)
-        forget_oldest();
+    if (!live.count)
+        shrink_quarantine(0, 0);
 }
 
 size_t allocations_total_size(void) {

@@ -402,6 +402,7 @@ typedef struct CUDA_TEXTURE_DESC {
     int reserved[12];
 } CUDA_TEXTURE_DESC;
 
+// NOLINTNEXTLINE(bugprone-tagged-union-member-count): the last member only gives the size.
 typedef struct CUDA_RESOURCE_DESC {
     CUresourcetype resType;
     union {

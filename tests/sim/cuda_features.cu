@@ -11,7 +11,8 @@
 namespace groups = cooperative_groups;
 
 extern "C" __global__ void print(int *out) {
-    *out = printf("%5d|%-4x|%lld|%c|%.3s|%8.3f|%g|%%|%hd\n", -12, 255, 1LL << 40, 'q', "abcdef", 3.14159, 1e-10, 7);
+    *out = printf("%5d|%-4x|%lld|%c|%.3s|%8.3f|%g|%%|%hd\n", -12, 255, 1LL << 40, 'q', "abcdef",
+                  3.14159, 1e-10, 7);
 }
 
 extern "C" __global__ void check(int *out) {

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from llptx._libdevice import find_libdevice
+from llptx._structures import Module, Result
 
 Source = str | bytes | bytearray | memoryview | os.PathLike[str]
 """One module: its text, the bytes of its text or bitcode, or the path of its file."""
@@ -27,24 +28,6 @@ class CompileError(Exception):
         return str(self)
 
 
-class _Module(ctypes.Structure):
-    _fields_ = (
-        ("name", ctypes.c_char_p),
-        ("data", ctypes.c_char_p),
-        ("size", ctypes.c_size_t),
-        ("lazy", ctypes.c_int),
-    )
-
-
-class _Result(ctypes.Structure):
-    _fields_ = (
-        ("ptx", ctypes.c_void_p),
-        ("ptx_size", ctypes.c_size_t),
-        ("log", ctypes.c_void_p),
-        ("log_size", ctypes.c_size_t),
-    )
-
-
 _library = ctypes.CDLL(str(_PATH))
 _library.llptx_version.restype = ctypes.c_char_p
 
@@ -59,7 +42,7 @@ def fingerprint() -> str:
     return f"llptx-{hashlib.sha256(_PATH.read_bytes()).hexdigest()}"
 
 
-def _module(source: Source, name: str, *, lazy: bool) -> _Module:
+def _module(source: Source, name: str, *, lazy: bool) -> Module:
     if isinstance(source, os.PathLike):
         name, data = os.fspath(source), Path(source).read_bytes()
     elif isinstance(source, str):
@@ -68,10 +51,10 @@ def _module(source: Source, name: str, *, lazy: bool) -> _Module:
         data = bytes(source)
     else:
         raise TypeError(f"a module is a str, bytes or a path, not {type(source).__name__}")
-    return _Module(os.fsencode(name), data, len(data), lazy)
+    return Module(os.fsencode(name), data, len(data), lazy)
 
 
-def _modules(sources: Source | Iterable[Source], name: str, *, lazy: bool) -> list[_Module]:
+def _modules(sources: Source | Iterable[Source], name: str, *, lazy: bool) -> list[Module]:
     if isinstance(sources, str | bytes | bytearray | memoryview) or not isinstance(
         sources, Iterable
     ):
@@ -89,11 +72,11 @@ def _options(arch: str | int | None, options: Sequence[str]) -> list[bytes]:
     return [word.encode() for word in words]
 
 
-def _run(function: str, modules: list[_Module], options: list[bytes]) -> str:
-    result = _Result()
+def _run(function: str, modules: list[Module], options: list[bytes]) -> str:
+    result = Result()
     try:
         status = getattr(_library, function)(
-            (_Module * len(modules))(*modules),
+            (Module * len(modules))(*modules),
             ctypes.c_size_t(len(modules)),
             (ctypes.c_char_p * len(options))(*options),
             ctypes.c_size_t(len(options)),
@@ -112,7 +95,7 @@ def _run(function: str, modules: list[_Module], options: list[bytes]) -> str:
 
 
 @functools.cache
-def _read_libdevice(path: Path) -> _Module:
+def _read_libdevice(path: Path) -> Module:
     return _module(path, "libdevice", lazy=True)
 
 

@@ -133,8 +133,8 @@ static bool anchor_spot(Copier *copier, Value user, Spot *spot) {
         return false;
     Arena *scratch = state->work->scratch;
     uint32_t *id = integer_map_slot(scratch, &state->anchor_ids, hash_variable_part(&own.form));
-    const Anchor *anchor = *id ? &state->anchors.items[*id - 1] : NULL;
-    if (!anchor || !same_variable_part(&anchor->form, &own.form) ||
+    const Anchor *anchor = *id ? &state->anchors.items[*id - 1] : &own;
+    if (!*id || !same_variable_part(&anchor->form, &own.form) ||
         !builder_can_use(copier->builder, anchor->address) ||
         !is_near(own.form.constant, anchor->constant)) {
         build_anchor(copier, user, *spot, &own);

@@ -3,6 +3,7 @@
 import ctypes
 import enum
 import functools
+import runpy
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -38,23 +39,9 @@ class CompileError(Exception):
 Source = str | bytes | Path | Module
 """IR as text, as the bytes of either form, or in a file."""
 
-
-class _Module(ctypes.Structure):
-    _fields_ = (
-        ("name", ctypes.c_char_p),
-        ("data", ctypes.c_char_p),
-        ("size", ctypes.c_size_t),
-        ("lazy", ctypes.c_int),
-    )
-
-
-class _Result(ctypes.Structure):
-    _fields_ = (
-        ("ptx", ctypes.c_void_p),
-        ("ptx_size", ctypes.c_size_t),
-        ("log", ctypes.c_void_p),
-        ("log_size", ctypes.c_size_t),
-    )
+# The package cannot be imported from the checkout, where it has no library.
+_STRUCTURES = runpy.run_path(str(build.ROOT / "python" / "llptx" / "_structures.py"))
+_Module, _Result = _STRUCTURES["Module"], _STRUCTURES["Result"]
 
 
 @functools.cache

@@ -30,4 +30,5 @@ if(SKBUILD) # the wheel holds nothing more
 endif()
 add_subdirectory(sim)
 add_subdirectory(runtime/cudart)
+add_subdirectory(runtime/opencl)
 add_subdirectory(tests)

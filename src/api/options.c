@@ -199,6 +199,14 @@ static void set_whole_program(Parser *parser) {
     parser->options.is_whole_program = true;
 }
 
+static void set_opencl(Parser *parser) {
+    bool is_for_nvidia = string_is(parser->value, "nvidia");
+    if (!is_for_nvidia && !string_is(parser->value, "llptx"))
+        expect(parser, "llptx or nvidia");
+    parser->options.opencl = is_for_nvidia ? OPENCL_FOR_NVIDIA : OPENCL_FOR_LLPTX;
+    parser->options.is_whole_program = true;
+}
+
 static void refuse_lto(Parser *parser) {
     report(parser->diagnostics, 0,
            "option '%s' asks for NVIDIA's private LTO format; compile to PTX, which links with it",
@@ -261,6 +269,7 @@ static const OptionInfo option_table[] = {
     {"disable-pass=", disable_passes, NULL},
     {"dump-after=", dump_passes, NULL},
     {"whole-program", set_whole_program, NULL},
+    {"opencl-platform=", set_opencl, NULL},
     {"verify-each", set_verify_each, NULL},
 };
 

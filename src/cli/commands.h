@@ -8,6 +8,7 @@ void command_cc(Arena *arena, CommandLine *line);
 void command_devices(Arena *arena, CommandLine *line);
 void command_doctor(Arena *arena, CommandLine *line);
 void command_mex(Arena *arena, CommandLine *line);
+void command_opencl_build(Arena *arena, CommandLine *line);
 void command_ptx(Arena *arena, CommandLine *line);
 void command_run(Arena *arena, CommandLine *line);
 void command_sim(Arena *arena, CommandLine *line);

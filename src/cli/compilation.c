@@ -1,7 +1,9 @@
 #include "cli/compilation.h"
 
+#include "cli/opencl.h"
 #include "cli/outline.h"
 #include "driver/files.h"
+#include "opencl/language.h"
 #include "toolkit/cuda.h"
 
 #include <stdio.h>
@@ -9,8 +11,9 @@
 
 /* The compiler's options whose value may be the next word. The library wants them in one. */
 static const char *const OPTIONS_WITH_VALUES[] = {
-    "arch", "gpu-architecture", "mcpu",      "mattr", "march",   "maxreg",     "maxrregcount",
-    "ftz",  "prec-div",         "prec-sqrt", "fmad",  "mtriple", "dump-after", "disable-pass",
+    "arch",   "gpu-architecture", "mcpu",       "mattr",        "march",
+    "maxreg", "maxrregcount",     "ftz",        "prec-div",     "prec-sqrt",
+    "fmad",   "mtriple",          "dump-after", "disable-pass", "opencl-platform",
 };
 
 void take_compiler_word(Compilation *compilation, CommandLine *line) {
@@ -19,6 +22,8 @@ void take_compiler_word(Compilation *compilation, CommandLine *line) {
         ARRAY_PUSH(compilation->arena, &compilation->paths, *line->words++);
         return;
     }
+    if (compilation->is_opencl && take_opencl_option(compilation, line))
+        return;
     if (take_value(line, "libdevice", &compilation->libdevice)) {
         compilation->without_libdevice = false;
         return;
@@ -54,8 +59,8 @@ void protect_inputs(const Compilation *compilation, const char *output) {
     protect_input(compilation->libdevice, output);
 }
 
-static void add_module(Compilation *compilation, const char *path, bool is_lazy) {
-    String contents = read_file(compilation->arena, path);
+void add_module(Compilation *compilation, const char *path, bool is_lazy) {
+    String contents = read_input(compilation, path);
     ARRAY_PUSH(compilation->arena, &compilation->modules,
                (llptx_module){input_name(path), contents.data, contents.length, is_lazy});
 }
@@ -113,7 +118,7 @@ static void refuse_missing_functions(const Compilation *compilation, String ptx,
     }
 }
 
-String compile_modules(Compilation *compilation) {
+String link_with_libdevice(Compilation *compilation) {
     const char *libdevice = NULL;
     if (!compilation->without_libdevice)
         libdevice =
@@ -126,6 +131,14 @@ String compile_modules(Compilation *compilation) {
     if (lacks_libdevice || (compilation->is_whole_program && find_text(ptx, ".extern .func")))
         refuse_missing_functions(compilation, ptx, lacks_libdevice);
     return ptx;
+}
+
+String compile_modules(Compilation *compilation) {
+    if (!compilation->is_opencl)
+        return link_with_libdevice(compilation);
+    OpenclOptions options =
+        read_opencl_options(compilation->arena, compilation->opencl_options, OPENCL_COMPILING);
+    return compile_opencl_modules(compilation, options.compiler);
 }
 
 void verify_modules(const Compilation *compilation) {

@@ -10,11 +10,13 @@
 typedef struct Compilation {
     Arena *arena;
     ARRAY(const char *) paths;
-    ARRAY(const char *) options;
+    Words options;
     ARRAY(llptx_module) modules; /* one for each path, once they have been read */
     const char *libdevice;       /* null to search for it */
     bool without_libdevice;
     bool is_whole_program; /* nothing will be linked with the PTX later */
+    bool is_opencl;        /* some file is OpenCL C */
+    Words opencl_options;
 } Compilation;
 
 /* Reads the next word as a file or, with its value, as an option for the compiler. */
@@ -28,8 +30,12 @@ void protect_inputs(const Compilation *compilation, const char *output);
 
 void read_modules(Compilation *compilation);
 
-/* Returns the PTX, which ends in a NUL. */
+void add_module(Compilation *compilation, const char *path, bool is_lazy);
+
+/* Each returns the PTX, which ends in a NUL. The second knows nothing of OpenCL. */
 String compile_modules(Compilation *compilation);
+String link_with_libdevice(Compilation *compilation);
+
 void verify_modules(const Compilation *compilation);
 
 #endif

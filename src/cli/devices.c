@@ -1,11 +1,13 @@
 #include "cli/commands.h"
-#include "cli/json.h"
+#include "cli/opencl_devices.h"
 #include "driver/files.h"
 
-static const char HELP[] = "usage: llptx devices [--json]\n"
-                           "\n"
-                           "Prints the properties of each GPU, and of the simulator.\n"
-                           "LLPTX_DEVICE=gpu or sim leaves out the other kind.\n";
+static const char HELP[] =
+    "usage: llptx devices [--json]\n"
+    "\n"
+    "Prints the properties of each GPU, of the simulator, and of the devices\n"
+    "of each OpenCL platform.\n"
+    "LLPTX_DEVICE=gpu or sim leaves out the other kind.\n";
 
 typedef struct Property {
     const char *key; /* with spaces for the underscores, it is the label too */
@@ -88,15 +90,14 @@ static void put_value(Text *text, const json_t *value) {
         text_put(text, json_is_true(value) ? "yes" : "no");
 }
 
-static void print_device(Arena *arena, json_t *device) {
+static void print_device(Arena *arena, json_t *device, const char *kind, size_t index) {
     Text text = {.escape = arena->escape};
-    text_format(&text, "%s %d: %s\n", json_string_value(json_object_get(device, "kind")),
-                (int)json_integer_value(json_object_get(device, "index")),
+    text_format(&text, "%s %zu: %s\n", kind, index,
                 json_string_value(json_object_get(device, "name")));
     const char *key;
     json_t *value;
     json_object_foreach(device, key, value) {
-        if (has_word(WORDS("kind", "index", "name"), key))
+        if (has_word(WORDS("kind", "index", "name", "devices"), key))
             continue;
         text_format(&text, "  %-35s", replace_text(arena, string_of(key), "_", " ").data);
         put_value(&text, value);
@@ -104,6 +105,14 @@ static void print_device(Arena *arena, json_t *device) {
     }
     String lines = finish_text(arena, &text);
     print_bytes(lines.data, lines.length);
+}
+
+static void print_platform(Arena *arena, json_t *platform, size_t index) {
+    const json_t *devices = json_object_get(platform, "devices");
+    print_device(arena, platform, "OpenCL platform", index);
+    for (size_t i = 0; i < json_array_size(devices); i++)
+        print_device(arena, json_array_get(devices, i),
+                     arena_format(arena, "OpenCL platform %zu, device", index), i);
 }
 
 void command_devices(Arena *arena, CommandLine *line) {
@@ -118,11 +127,18 @@ void command_devices(Arena *arena, CommandLine *line) {
     }
     if (why_no_gpu)
         note("no GPU is usable: %s", why_no_gpu);
+    json_t *platforms = describe_opencl_platforms(arena);
     if (is_json) {
-        print_json(json_pack("{so}", "devices", devices));
+        print_json(json_pack("{so so}", "devices", devices, "opencl_platforms", platforms));
         return;
     }
-    for (size_t i = 0; i < json_array_size(devices); i++)
-        print_device(arena, json_array_get(devices, i));
+    for (size_t i = 0; i < json_array_size(devices); i++) {
+        json_t *device = json_array_get(devices, i);
+        print_device(arena, device, json_string_value(json_object_get(device, "kind")),
+                     (size_t)json_integer_value(json_object_get(device, "index")));
+    }
+    for (size_t i = 0; i < json_array_size(platforms); i++)
+        print_platform(arena, json_array_get(platforms, i), i);
+    json_decref(platforms);
     json_decref(devices);
 }

@@ -5,6 +5,7 @@
 #include "toolkit/compilers.h"
 #include "toolkit/cuda.h"
 #include "toolkit/interpreters.h"
+#include "toolkit/opencl.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -155,6 +156,20 @@ static Finding check_interpreter(Arena *arena) {
     return (Finding){"mex", HEALTH_NOTE, .detail = "no MATLAB or Octave to build MEX files for"};
 }
 
+static Finding check_opencl(Arena *arena) {
+    Finding finding = {"opencl", .path = find_opencl_platform(arena),
+                       .detail = why_no_opencl_builtins(arena)};
+    if (!finding.detail && !finding.path)
+        finding.detail = "llptx was built without OpenCL's headers, and so without its platform";
+    if (!finding.detail && !find_opencl_loader(arena))
+        finding.detail = "the loader, libOpenCL.so.1, was not found";
+    if (finding.detail) {
+        finding.health = HEALTH_NOTE;
+        finding.remedy = "sudo apt-get install clang-22 libclc-22 ocl-icd-opencl-dev && make";
+    }
+    return finding;
+}
+
 static Finding check_cache(Arena *arena) {
     const char *folder = cache_folder(arena);
     const char *existing = folder;
@@ -206,6 +221,7 @@ void command_doctor(Arena *arena, CommandLine *line) {
         check_gpus(arena, &device, why_no_gpu),
         check_simulator(arena),
         check_interpreter(arena),
+        check_opencl(arena),
         check_cache(arena),
     };
     bool is_well = true;

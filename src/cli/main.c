@@ -28,7 +28,7 @@ static const struct {
 } COMMANDS[] = {
     {"cc", command_cc},   {"devices", command_devices}, {"doctor", command_doctor},
     {"mex", command_mex}, {"ptx", command_ptx},         {"run", command_run},
-    {"sim", command_sim}, {"verify", command_verify},
+    {"sim", command_sim}, {"verify", command_verify},   {"opencl-build", command_opencl_build},
 };
 
 static void dispatch(Arena *arena, CommandLine *line) {

@@ -1,5 +1,5 @@
 #include "cli/commands.h"
-#include "cli/compilation.h"
+#include "cli/opencl.h"
 #include "driver/build.h"
 #include "driver/files.h"
 
@@ -10,7 +10,7 @@ static const char HELP[] =
     "\n"
     "Links LLVM IR, as text or bitcode, and compiles it to PTX. `-` is standard input.\n"
     "Options may be spelled as for libNVVM, nvcc or llc. A .cu file may be among the inputs,\n"
-    "and then so may the options of `llptx cc`.\n"
+    "and then so may the options of `llptx cc`. With .cl files, so may OpenCL's build options.\n"
     "\n"
     "  -o OUT               write to OUT, not to standard output\n"
     "  -arch=sm_NN          the GPU to compile for (default: sm_75)\n"
@@ -26,6 +26,7 @@ static const char HELP[] =
     "  --libdevice FILE     take NVIDIA's maths library from FILE, and do not search\n"
     "  --no-libdevice       leave calls of __nv_* functions for a later link\n"
     "  --whole-program      export no functions but kernels, and refuse calls of undefined ones\n"
+    "  --opencl-platform=nvidia  compile OpenCL C for NVIDIA's platform, and not for llptx's\n"
     "  --dump-after=PASS    print the IR on standard error after PASS, or after `all`\n"
     "  --disable-pass=PASS  skip PASS\n"
     "  --verify-each        check the compiler's own IR after each pass\n";
@@ -63,7 +64,7 @@ void command_ptx(Arena *arena, CommandLine *line) {
         compile_cuda(arena, line);
         return;
     }
-    Compilation compilation = {.arena = arena};
+    Compilation compilation = {.arena = arena, .is_opencl = names_opencl_source(line, true)};
     const char *output = "-";
     while (*line->words && !take_separator(line)) {
         take_help(line, HELP);

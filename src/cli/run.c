@@ -1,9 +1,11 @@
 #include "cli/commands.h"
 #include "cli/compilation.h"
 #include "cli/launch.h"
+#include "cli/opencl.h"
 #include "driver/architectures.h"
 #include "driver/build.h"
 #include "driver/files.h"
+#include "toolkit/opencl.h"
 
 #include <stdio.h>
 
@@ -18,7 +20,7 @@ static const char HELP[] =
     "Given .cu, .c or .cpp files, builds the program, with the options of `llptx cc`, runs it\n"
     "with the ARGUMENTs, and exits as it does.\n"
     "\n"
-    "Given LLVM IR or PTX, launches a kernel. Takes the compiler options of `llptx ptx`, and:\n"
+    "Given LLVM IR, OpenCL C or PTX, launches a kernel. Takes the options of `llptx ptx`, and:\n"
     "\n"
     "  --kernel NAME    the kernel (default: the only one)\n"
     "  --grid X,Y,Z     the number of blocks (default: 1)\n"
@@ -29,6 +31,7 @@ static const char HELP[] =
     "There is one ARGUMENT for each of the kernel's parameters:\n"
     "\n"
     "  42  -1.5  0xff   a number of the parameter's type\n"
+    "  1024             for a `local` pointer of OpenCL, its size in bytes\n"
     "  f16:1.5          a number of the given type\n"
     "  f32:1,2,i64:3    a struct or a vector, field by field\n"
     "  in:f32=1,2,3     a buffer with these values\n"
@@ -194,6 +197,7 @@ static _Noreturn void run_source(Arena *arena, CommandLine *line, const char *so
     options.for_simulator = options.for_simulator || !has_gpu(arena, choice);
     if (options.for_simulator)
         prefer_simulator(arena);
+    select_opencl_platform(arena);
     Words arguments = copy_words(arena, WORDS(without_suffix(arena, source)));
     add_words(arena, &arguments, take_remaining(arena, line));
     build_and_run(arena, &options, arguments);
@@ -204,7 +208,9 @@ void command_run(Arena *arena, CommandLine *line) {
     if (source)
         run_source(arena, line, source);
     Request request = {
-        .compilation = {.arena = arena, .is_whole_program = true},
+        .compilation = {.arena = arena,
+                        .is_whole_program = true,
+                        .is_opencl = names_opencl_source(line, false)},
         .launch = {.grid = {1, 1, 1}, .block = {1, 1, 1}},
     };
     ARRAY_PUSH(arena, &request.compilation.options, NULL);
@@ -219,7 +225,8 @@ void command_run(Arena *arena, CommandLine *line) {
     Launch *launch = &request.launch;
     launch->ptx = ptx.data;
     launch->kernel = choose_kernel(arena, &outline, request.kernel_name);
-    launch->arguments = parse_arguments(arena, launch->kernel, line->words);
+    if (!parse_opencl_arguments(arena, launch, line->words))
+        launch->arguments = parse_arguments(arena, launch->kernel, line->words);
     assign_saves(&request);
     launch_kernel(arena, &device, launch);
     device_close(&device);

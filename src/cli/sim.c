@@ -1,6 +1,6 @@
 #include "cli/commands.h"
 #include "driver/process.h"
-#include "toolkit/locations.h"
+#include "toolkit/opencl.h"
 
 #include <stdlib.h>
 
@@ -10,7 +10,8 @@ static const char HELP[] =
     "  llptx sim ./app --size 100\n"
     "\n"
     "Runs a program with the simulator as its GPU, and exits as the program does. The program\n"
-    "must use the CUDA driver API, or have been built with `-cudart shared` or `--sim`.\n";
+    "must use the CUDA driver API or OpenCL, or have been built with `-cudart shared` or "
+    "`--sim`.\n";
 
 void prefer_simulator(Arena *arena) {
     const char *folder = find_simulator_folder(arena);
@@ -34,5 +35,6 @@ void command_sim(Arena *arena, CommandLine *line) {
         die(EXIT_USAGE, "no program to run; see `llptx sim --help`");
 
     prefer_simulator(arena);
+    select_opencl_platform(arena);
     become_program(take_remaining(arena, line));
 }

@@ -4,6 +4,7 @@
 #include "driver/files.h"
 #include "driver/host_source.h"
 #include "driver/messages.h"
+#include "toolkit/opencl.h"
 
 #include <unistd.h>
 
@@ -183,6 +184,16 @@ static void add_simulator(const Plan *plan, Words *command) {
     add_run_path(arena, command, folder);
 }
 
+/* Only a program that calls OpenCL comes to depend on its loader. */
+static void add_opencl(const Plan *plan, Words *command) {
+    Arena *arena = plan->arena;
+    const char *loader = find_opencl_loader(arena);
+    if (!loader)
+        return;
+    ADD(arena, command, "-Wl,--push-state,--as-needed", loader, "-Wl,--pop-state");
+    add_run_path(arena, command, parent_folder(arena, loader));
+}
+
 /* The program finds the toolkit's libraries with no LD_LIBRARY_PATH. Wheels, and a driver without a
  * toolkit's stubs, have them only under names with versions. */
 static void add_library(const Plan *plan, Words *command, const char *name) {
@@ -190,6 +201,9 @@ static void add_library(const Plan *plan, Words *command, const char *name) {
     const char *folder = plan->toolkit.libraries;
     bool is_driver = strcmp(name, "cuda") == 0;
     if (plan->options->for_simulator && (is_driver || starts_with(name, "cudart")))
+        return;
+    if (strcmp(name, "OpenCL") == 0 && !plan->options->library_folders.count &&
+        find_opencl_loader(arena))
         return;
     const char *shared = find_below(arena, folder, WORDS(arena_format(arena, "lib%s.so.*", name)));
     if (is_driver && !plan->toolkit.stubs)
@@ -209,6 +223,7 @@ static void add_runtime(const Plan *plan, Words *command) {
         add_simulator(plan, command);
     else if (!is_named(choice, "none"))
         add_library(plan, command, is_named(choice, "shared") ? "cudart" : "cudart_static");
+    add_opencl(plan, command);
     ADD(plan->arena, command, "-lrt", "-lpthread", "-ldl");
     /* The host's compiler may go by its name for C. */
     if (!strstr(base_name(plan->host_compiler), "++"))

@@ -2,6 +2,7 @@
 
 #include "driver/files.h"
 #include "driver/messages.h"
+#include "toolkit/opencl.h"
 
 void find_tools(Plan *plan) {
     Arena *arena = plan->arena;
@@ -69,5 +70,8 @@ Words preprocessor_options(const Plan *plan) {
         ADD(arena, &words, "-isystem", toolkit->headers);
     if (toolkit->cccl)
         ADD(arena, &words, "-isystem", toolkit->cccl);
+    const char *opencl = find_opencl_headers(arena);
+    if (opencl && strcmp(opencl, "/usr/include") != 0)
+        ADD(arena, &words, "-idirafter", opencl);
     return words;
 }

@@ -117,11 +117,9 @@ static void probe_directive(Search *search, const char *line, const char *home) 
     }
 }
 
-static void scan_header(Search *search, const char *path) {
+static void scan_text(Search *search, String text, const char *home) {
     Arena *arena = search->stamps->arena;
-    String text = try_read_file(arena, path);
     string_consume(&text, BYTE_ORDER_MARK);
-    const char *home = sibling(arena, path, ".");
     for (bool continues = false; text.length;) {
         String line = take_line(&text);
         while (line.length && isspace((unsigned char)line.data[line.length - 1]))
@@ -140,7 +138,8 @@ void stamp_headers(Stamps *stamps, Words headers, Words folders, Words command) 
     for (uint32_t i = 0; i < headers.count; i++)
         stamp_file(stamps, headers.items[i]);
     for (uint32_t i = 0; i < headers.count; i++) {
-        scan_header(&search, headers.items[i]);
+        scan_text(&search, try_read_file(stamps->arena, headers.items[i]),
+                  sibling(stamps->arena, headers.items[i], "."));
         /* The names by which it could have been found, even if macros pasted them together. */
         for (uint32_t j = 0; j < folders.count; j++) {
             String name = string_of(headers.items[i]);
@@ -155,6 +154,10 @@ void stamp_headers(Stamps *stamps, Words headers, Words folders, Words command) 
         else if (string_consume(&word, "-D"))
             probe_directive(&search, word.data, ".");
     }
+}
+
+void stamp_source(Stamps *stamps, String text, Words folders) {
+    scan_text(&(Search){stamps, folders, {0}}, text, ".");
 }
 
 String finish_stamps(const Stamps *stamps) {

@@ -28,6 +28,10 @@ void stamp_cached_file(Stamps *stamps, const char *path);
 /* The headers that were read by way of the search path `folders`, under `command`. */
 void stamp_headers(Stamps *stamps, Words headers, Words folders, Words command);
 
+/* What a source that is no file might have included, from the working folder or by way of
+ * `folders`. */
+void stamp_source(Stamps *stamps, String text, Words folders);
+
 String finish_stamps(const Stamps *stamps);
 
 /* Whether a record is whole and still true. If so, marks the cache's files in it as used. */

@@ -26,6 +26,9 @@ typedef enum Choice { CHOICE_FROM_IR, CHOICE_OFF, CHOICE_ON } Choice;
 
 typedef enum DebugLevel { DEBUG_NONE, DEBUG_LINES, DEBUG_FULL } DebugLevel;
 
+/* Whose platform will launch the kernels, if the IR is clang's for OpenCL C. */
+typedef enum Opencl { OPENCL_NONE, OPENCL_FOR_LLPTX, OPENCL_FOR_NVIDIA } Opencl;
+
 typedef struct Options {
     Target target;
     unsigned level; /* 0 to 3 */
@@ -34,6 +37,7 @@ typedef struct Options {
     Choice precise_square_root;
     Choice contract;
     DebugLevel debug;
+    Opencl opencl;
     uint32_t max_registers;      /* for kernels that set no limit of their own; zero for none */
     uint32_t jump_table_density; /* percent of a switch's range that its cases must fill */
     /* Sets of passes, with a bit for each number that find_pass gives. */

@@ -42,6 +42,7 @@ const char *device_load(Arena *arena, bool is_simulator, Device *device) {
             return arena_format(arena, "%s lacks %s", path, FUNCTIONS[i].name);
         memcpy((char *)device + FUNCTIONS[i].offset, (const void *)&function, sizeof function);
     }
+    device->library = library;
     CUresult error = device->cuInit(0);
     if (!error)
         error = device->cuDeviceGet(&device->handle, 0);

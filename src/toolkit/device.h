@@ -32,6 +32,7 @@ typedef struct Device {
 #define DEVICE_POINTER(name) __typeof__(name) *name;
     DEVICE_FUNCTIONS(DEVICE_POINTER)
 #undef DEVICE_POINTER
+    void *library; /* as dlopen gave it */
     CUdevice handle;
     CUcontext context;
     const char *why_no_gpu; /* set if the simulator stands in without having been asked for */

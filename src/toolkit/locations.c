@@ -1,5 +1,6 @@
 #include "toolkit/locations.h"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <glob.h>
 #include <limits.h>
@@ -24,7 +25,19 @@ const char *own_program(Arena *arena) {
     return path ? path : "llptx";
 }
 
+/* The folder of the library that this code is in, or null if it is not in one that ends in .so. */
+static const char *library_folder(Arena *arena) {
+    static const char anchor = 0;
+    Dl_info place;
+    const char *path = dladdr(&anchor, &place) ? real_path(arena, place.dli_fname) : NULL;
+    const char *suffix = path ? strrchr(path, '.') : NULL;
+    return suffix && strcmp(suffix, ".so") == 0 ? parent_folder(arena, path) : NULL;
+}
+
 const char *own_path(Arena *arena, const char *name) {
+    const char *folder = library_folder(arena);
+    if (folder)
+        return arena_format(arena, "%s%s", folder, name);
     const char *prefix = parent_folder(arena, parent_folder(arena, own_program(arena)));
     return arena_format(arena, "%s/lib/llptx%s", prefix, name);
 }

@@ -15,7 +15,8 @@ const char *parent_folder(Arena *arena, const char *path);
 
 const char *own_program(Arena *arena);
 
-/* Where lib/llptx`name` is or would be. `name` is empty or starts with a slash. */
+/* Where lib/llptx`name` is or would be. `name` is empty or starts with a slash. A library that asks
+ * must lie in that folder. */
 const char *own_path(Arena *arena, const char *name);
 
 /* The folder that holds the simulator's libcuda.so.1. */

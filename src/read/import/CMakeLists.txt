@@ -3,4 +3,4 @@ target_sources(compiler PRIVATE
     debug_expression.c debug_variables.c descriptions.c
     float.c import.c initializer.c instruction.c integer.c intrinsic.c intrinsic_float.c
     intrinsic_integer.c intrinsic_memory.c intrinsic_special.c intrinsic_vector.c location.c
-    memory.c shape.c stack.c symbol.c variadic.c wide.c)
+    memory.c opencl.c opencl_printf.c shape.c stack.c symbol.c variadic.c wide.c)

@@ -10,7 +10,8 @@ Space space_numbered(Importer *importer, uint32_t address_space) {
     case ADDRESS_SHARED:
         return SPACE_SHARED;
     case ADDRESS_CONSTANT:
-        return SPACE_CONSTANT;
+        /* OpenCL's constant pointers may point at buffers. */
+        return importer->options->opencl ? SPACE_GLOBAL : SPACE_CONSTANT;
     case ADDRESS_LOCAL:
         return SPACE_LOCAL;
     case ADDRESS_CLUSTER:

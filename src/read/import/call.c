@@ -33,6 +33,8 @@ void receive_parameters(Importer *importer, ValueList pieces) {
     }
     if (frame->convention->is_variadic)
         frame->variadic_buffer = *next;
+    if (frame->convention->takes_launch)
+        receive_opencl_launch(importer, *next);
 }
 
 /* The generic address of a `byval` argument, moved if need be to where it is as aligned as its
@@ -89,6 +91,10 @@ static const Value *call_with_convention(Importer *importer, const LlvmInstructi
                        transfer->cells.count);
     }
     SignatureId id = convention->signature;
+    if (convention->takes_launch)
+        operands[signature.argument_count] = importer->frame.launch
+                                                 ? importer->frame.launch
+                                                 : build_constant(importer->builder, TYPE_I64, 0);
     if (convention->is_variadic) {
         VariadicBuffer buffer =
             pack_variadic_arguments(importer, instruction, convention->parameter_count, false);
@@ -112,15 +118,18 @@ static bool is_printf_call(const Importer *importer, const LlvmCall *call) {
            type_info(importer, type->members[0])->kind == LLVM_TYPE_POINTER;
 }
 
-static const Value *call_vprintf(Importer *importer, const LlvmInstruction *instruction) {
+Value build_vprintf(Importer *importer, Value format, Value arguments) {
     Entity *vprintf = vprintf_entity(importer);
-    Value operands[3];
-    operands[0] = build_symbol(importer->builder, symbol_of(importer, vprintf));
-    operands[1] =
+    Value operands[] = {build_symbol(importer->builder, symbol_of(importer, vprintf)), format,
+                        arguments};
+    return build_call(importer->builder, vprintf->convention->signature, (ValueList){operands, 3});
+}
+
+static const Value *call_vprintf(Importer *importer, const LlvmInstruction *instruction) {
+    Value format =
         address_in(importer, operand_of(importer, instruction->operands[1]), SPACE_GENERIC);
-    operands[2] = pack_variadic_arguments(importer, instruction, 1, true).address;
-    return one_part(importer, build_call(importer->builder, vprintf->convention->signature,
-                                         (ValueList){operands, 3}));
+    Value arguments = pack_variadic_arguments(importer, instruction, 1, true).address;
+    return one_part(importer, build_vprintf(importer, format, arguments));
 }
 
 /* Whether a call whose type is not its callee's differs only by a result or by last arguments that
@@ -156,6 +165,10 @@ const Value *import_call(Importer *importer, const LlvmInstruction *instruction)
         Entity *entity = entity_of(importer, constant->global);
         if (entity->is_intrinsic)
             return import_intrinsic(importer, instruction, entity);
+        const Value *result =
+            importer->options->opencl ? import_opencl_call(importer, instruction, entity) : NULL;
+        if (result)
+            return result;
         if (entity->is_printf && is_printf_call(importer, call))
             return call_vprintf(importer, instruction);
     }
@@ -171,7 +184,7 @@ const Value *import_call(Importer *importer, const LlvmInstruction *instruction)
             convention = entity->convention;
     }
     if (!convention)
-        convention =
-            make_convention(importer, importer->scratch, call->type, call->attributes, false);
+        convention = make_convention(importer, importer->scratch, call->type, call->attributes,
+                                     false, false);
     return call_with_convention(importer, instruction, callee, convention);
 }

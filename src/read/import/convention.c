@@ -51,6 +51,8 @@ static void describe_pointee(Importer *importer, Parameter *parameter, LlvmType 
     bool is_named = space == ADDRESS_GLOBAL || (space >= ADDRESS_SHARED && space <= ADDRESS_LOCAL);
     if (space != ADDRESS_GENERIC && !is_named)
         return;
+    if (space == ADDRESS_SHARED && importer->options->opencl == OPENCL_FOR_LLPTX)
+        return; /* an offset */
     parameter->is_pointer = true;
     parameter->pointee_space = space_numbered(importer, space);
     parameter->is_noalias = attributes.flags & LLVM_PARAMETER_NO_ALIAS;
@@ -109,28 +111,32 @@ static void add_pieces(Arena *scratch, PieceArray *pieces, Parameter *parameter,
 }
 
 const Convention *make_convention(Importer *importer, Arena *arena, LlvmType type,
-                                  const LlvmAttributes *attributes, bool is_kernel) {
+                                  const LlvmAttributes *attributes, bool is_kernel,
+                                  bool takes_launch) {
     const LlvmTypeInfo *function = type_info(importer, type);
     Planner planner = {importer, arena, is_kernel};
     uint32_t count = (uint32_t)function->count;
     Transfer *transfers = ALLOCATE_RAW(arena, Transfer, count);
     Convention *convention = ALLOCATE(arena, Convention, 1);
     *convention = (Convention){.is_variadic = function->is_variadic,
+                               .takes_launch = takes_launch && !function->is_variadic,
                                .parameter_count = count,
                                .parameters = transfers,
                                .result = {.type = function->result}};
 
     Parameter *parameters = ALLOCATE(importer->scratch, Parameter, count + 1);
-    Signature signature = {.parameters = parameters,
-                           .parameter_count = count + function->is_variadic};
+    bool has_extra = function->is_variadic || takes_launch;
+    Signature signature = {.parameters = parameters, .parameter_count = count + has_extra};
     PieceArray arguments = {0};
     for (uint32_t i = 0; i < count; i++) {
         transfers[i] = plan_transfer(&planner, function->members[i], llvm_parameter(attributes, i),
                                      &parameters[i]);
         add_pieces(importer->scratch, &arguments, &parameters[i], transfers[i].cells);
     }
-    if (function->is_variadic) {
-        parameters[count] = (Parameter){.alignment = VARIADIC_ALIGNMENT, .passing = PASS_VARIADIC};
+    if (has_extra) {
+        parameters[count] = convention->takes_launch ? opencl_launch_parameter(is_kernel)
+                                                     : (Parameter){.alignment = VARIADIC_ALIGNMENT,
+                                                                   .passing = PASS_VARIADIC};
         add_pieces(importer->scratch, &arguments, &parameters[count], whole_part(TYPE_I64));
     }
     PieceArray results = {0};

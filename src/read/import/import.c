@@ -96,6 +96,8 @@ static void import_all(LlvmContext *llvm, Builder *builder, bool is_verifying) {
                          .arena = program->arena,
                          .scratch = program->scratch,
                          .is_verifying = is_verifying};
+    if (program->options->opencl)
+        start_opencl(&importer);
     for (uint32_t i = 0; i < llvm->definitions.count && program->options->is_whole_program; i++)
         internalize(llvm->definitions.items[i]);
     for (uint32_t i = 0; i < llvm->definitions.count; i++)

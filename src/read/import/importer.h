@@ -30,6 +30,7 @@ typedef struct Transfer {
 typedef struct Convention {
     SignatureId signature;
     bool is_variadic;
+    bool takes_launch;        /* as its last piece: see opencl.c */
     uint32_t parameter_count; /* without the variadic arguments */
     const Transfer *parameters;
     Transfer result;
@@ -59,6 +60,7 @@ typedef struct Frame {
     unsigned attributes; /* LLVM_FUNCTION_* */
     const Convention *convention;
     Value variadic_buffer;
+    Value launch;         /* the generic address of an OpenclLaunch, or zero */
     const Value **values; /* the parts of each instruction's result */
     uint32_t block;       /* the LLVM block being imported */
     bool is_irreducible;
@@ -87,8 +89,9 @@ struct Importer {
     ARRAY(Entity *) entities; /* a global's `imported` is one past its index here */
     ARRAY(Entity *) symbols;  /* by SymbolId; also the queue of what remains to be imported */
     Entity *vprintf;
-    IdArray helpers;      /* their symbols */
-    uint32_t body_number; /* counts the bodies begun */
+    SymbolId dynamic_shared; /* where OpenCL's local arguments lie */
+    IdArray helpers;         /* their symbols */
+    uint32_t body_number;    /* counts the bodies begun */
     Frame frame;
     struct DebugImporter *debug; /* null until there is debug information */
 };
@@ -280,7 +283,8 @@ unsigned promised_leading_zeros(Importer *importer, const LlvmInstruction *instr
 /* ---- convention.c, call.c, variadic.c ---- */
 
 const Convention *make_convention(Importer *importer, Arena *arena, LlvmType type,
-                                  const LlvmAttributes *attributes, bool is_kernel);
+                                  const LlvmAttributes *attributes, bool is_kernel,
+                                  bool takes_launch);
 
 /* Between a value's parts and its pieces. */
 const Value *to_pieces(Importer *importer, const Transfer *transfer, const Value *parts);
@@ -301,5 +305,26 @@ typedef struct VariadicBuffer {
 /* Lays out a call's arguments from `first` on. For printf, pointers become generic. */
 VariadicBuffer pack_variadic_arguments(Importer *importer, const LlvmInstruction *instruction,
                                        uint32_t first, bool is_printf);
+
+/* Both addresses are generic. */
+Value build_vprintf(Importer *importer, Value format, Value arguments);
+
+/* ---- opencl.c, opencl_printf.c: only for OpenCL C ---- */
+
+void start_opencl(Importer *importer);
+
+/* Nothing is linked with an OpenCL program later. */
+void require_opencl_definition(Importer *importer, const Entity *entity);
+
+Parameter opencl_launch_parameter(bool is_kernel);
+
+/* Once the frame has the other parameters. Turns a kernel's local arguments, which arrive as
+ * offsets, into addresses. */
+void receive_opencl_launch(Importer *importer, Value launch);
+
+/* Null if the callee is an ordinary function. */
+const Value *import_opencl_call(Importer *importer, const LlvmInstruction *instruction,
+                                const Entity *callee);
+const Value *import_opencl_printf(Importer *importer, const LlvmInstruction *call);
 
 #endif

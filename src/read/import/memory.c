@@ -104,6 +104,10 @@ const Value *import_load(Importer *importer, const LlvmInstruction *instruction)
             llvm_attachment(importer->frame.body, instruction, LLVM_ATTACHED_INVARIANT_LOAD);
         zeros = promised_leading_zeros(importer, instruction);
     }
+    if (importer->options->opencl && !access.is_volatile) {
+        LlvmType pointer = type_of_value(importer, instruction->operands[0]);
+        access.is_invariant |= type_info(importer, pointer)->address_space == ADDRESS_CONSTANT;
+    }
     return load_cells(importer, shape_of(importer, instruction->type), address, access, zeros);
 }
 

@@ -159,8 +159,9 @@ static void add_function(Importer *importer, Entity *entity, Symbol symbol) {
     if (is_kernel(global) && (type->result != LLVM_VOID || type->is_variadic))
         REFUSE(importer, "the kernel '%.*s' %s", STRING_ARGUMENTS(global->name),
                type->is_variadic ? "cannot be variadic" : "must return void");
+    bool takes_launch = importer->options->opencl == OPENCL_FOR_LLPTX && is_defined(global);
     entity->convention = make_convention(importer, importer->arena, global->type,
-                                         &global->attributes, is_kernel(global));
+                                         &global->attributes, is_kernel(global), takes_launch);
     symbol.kind = SYMBOL_FUNCTION;
     Function *function =
         symbol_at(importer->program, add_symbol(importer, entity, symbol))->function;
@@ -213,6 +214,8 @@ SymbolId symbol_of(Importer *importer, Entity *entity) {
     if (entity->is_intrinsic)
         REFUSE(importer, "the intrinsic '%.*s' can only be called, and has no address",
                STRING_ARGUMENTS(global->name));
+    if (importer->options->opencl)
+        require_opencl_definition(importer, entity);
     Position use = importer->position;
     importer->position = global->position;
     if (global->kind == LLVM_GLOBAL_FUNCTION)

@@ -1,0 +1,131 @@
+/* Mapping copies a region to the host, and unmapping copies it back if it may have been written. An
+ * object's place on the host never moves, and is pinned unless it is the application's own. */
+#include "opencl/memory.h"
+
+#include <pthread.h>
+
+typedef struct Mapping {
+    struct Mapping *next;
+    Copy copy; /* to the host */
+    bool is_written;
+} Mapping;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+cl_uint count_mappings(cl_mem memory) {
+    cl_uint count = 0;
+    pthread_mutex_lock(&lock);
+    for (const Mapping *mapping = memory->mappings; mapping; mapping = mapping->next)
+        count++;
+    pthread_mutex_unlock(&lock);
+    return count;
+}
+
+void forget_mappings(cl_mem memory) {
+    while (memory->mappings) {
+        Mapping *mapping = memory->mappings;
+        memory->mappings = mapping->next;
+        free(mapping);
+    }
+}
+
+static CUresult find_host(cl_mem memory) {
+    if (memory->host)
+        return CUDA_SUCCESS;
+    TRY_DRIVER(memory->parent ? find_host(memory->parent)
+                              : driver.cuMemHostAlloc(&memory->pinned, memory->size, 0));
+    memory->host = memory->parent ? memory->parent->host + memory->offset : memory->pinned;
+    return CUDA_SUCCESS;
+}
+
+static void add_mapping(cl_mem memory, Mapping *mapping) {
+    pthread_mutex_lock(&lock);
+    mapping->next = memory->mappings;
+    memory->mappings = mapping;
+    pthread_mutex_unlock(&lock);
+}
+
+static Mapping *take_mapping(cl_mem memory, const void *pointer) {
+    pthread_mutex_lock(&lock);
+    Mapping **link = &memory->mappings;
+    while (*link && (*link)->copy.to.address != (uintptr_t)pointer)
+        link = &(*link)->next;
+    Mapping *mapping = *link;
+    if (mapping)
+        *link = mapping->next;
+    pthread_mutex_unlock(&lock);
+    return mapping;
+}
+
+/* `copy` lacks its end on the host, which lies at `offset`. No flags at all mean any access. */
+static void *map(const Order *order, cl_mem memory, cl_map_flags flags, Copy copy, size_t offset,
+                 cl_int *error) {
+    REQUIRE_OR_NULL(flags <= CL_MAP_WRITE_INVALIDATE_REGION, INVALID_VALUE);
+    TRY_OR_NULL(check_host_access(memory, flags));
+    enter_context(memory->object.context);
+    pthread_mutex_lock(&lock);
+    CUresult result = find_host(memory);
+    pthread_mutex_unlock(&lock);
+    REQUIRE_OR_NULL(leave_context(memory->object.context, result) == CL_SUCCESS, MAP_FAILURE);
+    copy.to = host_place(memory->host + offset, memory->pitches);
+    Mapping *mapping = malloc(sizeof *mapping);
+    REQUIRE_OR_NULL(mapping, OUT_OF_HOST_MEMORY);
+    *mapping = (Mapping){NULL, copy, flags != CL_MAP_READ};
+    if (flags == CL_MAP_WRITE_INVALIDATE_REGION)
+        copy.region[0] = 0;
+    cl_int code = enqueue_copy(order, &copy, memory, NULL);
+    if (code != CL_SUCCESS) {
+        free(mapping);
+        return with_error(NULL, code, error);
+    }
+    add_mapping(memory, mapping);
+    return with_error(memory->host + offset, CL_SUCCESS, error);
+}
+
+static void *map_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, cl_map_flags flags,
+                        size_t offset, size_t size, WAITS, cl_int *error) {
+    const Order *order = ORDER(MAP_BUFFER, blocks);
+    TRY_OR_NULL(check_buffer(order, buffer, offset, size));
+    REQUIRE_OR_NULL(size, INVALID_VALUE);
+    Copy copy = {buffer_place(buffer, offset, (Pitches){0}), .region = {size, 1, 1}};
+    return map(order, buffer, flags, copy, offset, error);
+}
+
+static void *map_image(cl_command_queue queue, cl_mem image, cl_bool blocks, cl_map_flags flags,
+                       const size_t *origin, const size_t *region, size_t *row_pitch,
+                       size_t *slice_pitch, WAITS, cl_int *error) {
+    const Order *order = ORDER(MAP_IMAGE, blocks);
+    Copy copy;
+    TRY_OR_NULL(locate_in_image(order, image, origin, region, &copy.from, copy.region));
+    REQUIRE_OR_NULL(row_pitch && (slice_pitch || !has_slices(image->type)), INVALID_VALUE);
+    *row_pitch = image->pitches.row;
+    if (slice_pitch)
+        *slice_pitch = has_slices(image->type) ? image->pitches.slice : 0;
+    size_t offset = origin[0] * (size_t)image->image.texel_size +
+                    copy.from.origin[1] * image->pitches.row +
+                    copy.from.origin[2] * image->pitches.slice;
+    return map(order, image, flags, copy, offset, error);
+}
+
+static cl_int unmap(cl_command_queue queue, cl_mem memory, void *pointer, WAITS) {
+    const Order *order = ORDER(UNMAP_MEM_OBJECT, false);
+    TRY(check_memory(order, memory));
+    Mapping *mapping = take_mapping(memory, pointer);
+    REQUIRE(mapping, INVALID_VALUE);
+    const size_t *region = mapping->copy.region;
+    Copy back = {mapping->copy.to,
+                 mapping->copy.from,
+                 {mapping->is_written ? region[0] : 0, region[1], region[2]}};
+    cl_int error = enqueue_copy(order, &back, memory, NULL);
+    if (error == CL_SUCCESS)
+        free(mapping);
+    else
+        add_mapping(memory, mapping);
+    return error;
+}
+
+void add_map_functions(cl_icd_dispatch *table) {
+    table->clEnqueueMapBuffer = map_buffer;
+    table->clEnqueueMapImage = map_image;
+    table->clEnqueueUnmapMemObject = unmap;
+}

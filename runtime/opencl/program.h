@@ -1,0 +1,75 @@
+/* Programs, and the kernels and samplers that go with them. */
+#ifndef OPENCL_PROGRAM_H
+#define OPENCL_PROGRAM_H
+
+#include "opencl/binary.h"
+#include "opencl/platform.h"
+
+#include <stdatomic.h>
+
+/* What the last build left. All of it lies in the arena. */
+typedef struct Build {
+    Arena arena;
+    jmp_buf escape; /* set by whoever allocates */
+    const char *options;
+    const char *log;
+    const char *text; /* the binary as the application gets it, or null */
+    Binary binary;
+    CUmodule module; /* null unless an executable is loaded */
+} Build;
+
+struct _cl_program {
+    Object object;
+    char *source; /* or null */
+    char *given;  /* the binary that it was created from, or null */
+    _Atomic cl_build_status status;
+    atomic_uint kernel_count;
+    Build build;
+};
+
+/* A kernel's argument, as it was last set. */
+typedef struct Argument {
+    bool is_set;
+    cl_mem memory;     /* not held, as the specification has it */
+    size_t local_size; /* of a local one */
+    size_t offset;     /* of its bytes among the kernel's `values` */
+} Argument;
+
+struct _cl_kernel {
+    Object object;
+    cl_program program; /* held */
+    const KernelInfo *info;
+    CUfunction function;
+    size_t largest_group;
+    size_t static_local_size;
+    size_t private_size;
+    Argument *arguments;
+    char *values;
+    size_t values_size;
+};
+
+struct _cl_sampler {
+    Object object;
+    cl_bool is_normalized;
+    cl_addressing_mode addressing;
+    cl_filter_mode filter;
+    Properties properties;
+};
+
+/* With no source and no binary. */
+cl_program create_program(cl_context context);
+
+/* Unloads and frees what a build left. */
+void clear_build(cl_program program);
+
+/* `devices` is null for all. */
+cl_int check_devices(cl_context context, cl_uint count, const cl_device_id *devices);
+
+/* Lays out a kernel's local arguments, and returns the bytes that they take. Writes their offsets
+ * to `values`, a copy of the kernel's, unless that is null. */
+size_t place_local_arguments(cl_kernel kernel, char *values);
+
+/* As kernels get it. */
+uint64_t sampler_bits(cl_sampler sampler);
+
+#endif

@@ -8,7 +8,7 @@ typedef struct Decomposer {
     const Body *body;
     AddressForm *form;
     unsigned visits_left;
-    bool keeps_sums; /* of two variables, when they are narrower than the address */
+    bool is_coarse;
     bool has_overflowed;
 } Decomposer;
 
@@ -70,7 +70,7 @@ static void add_scaled(Decomposer *decomposer, Value value, uint64_t scale, bool
     bool is_product = has_immediate(body, instruction, OP_MUL, &factor) ||
                       (has_immediate(body, instruction, OP_SHL, &factor) && factor < 64);
     bool is_sum = opcode == OP_ADD || opcode == OP_SUB || opcode == OP_OR;
-    if (is_sum && is_narrow && decomposer->keeps_sums)
+    if (is_sum && is_narrow && decomposer->is_coarse)
         is_sum = instruction_at(body, operands[1])->opcode == OP_CONSTANT;
     bool may_go_on = decomposer->visits_left > 0;
     decomposer->visits_left -= may_go_on;
@@ -92,18 +92,20 @@ static void add_scaled(Decomposer *decomposer, Value value, uint64_t scale, bool
     }
 }
 
-static bool decompose(const Body *body, Value address, int32_t offset, bool keeps_sums,
+static bool decompose(const Body *body, Value address, int32_t offset, bool is_coarse,
                       AddressForm *form) {
     form->base = address;
     form->type = instruction_at(body, form->base)->type;
     form->constant = offset;
     form->term_count = 0;
-    Decomposer decomposer = {body, form, VISIT_LIMIT, keeps_sums, false};
+    Decomposer decomposer = {body, form, VISIT_LIMIT, is_coarse, false};
     while (instruction_at(body, form->base)->opcode == OP_OFFSET && decomposer.visits_left) {
         const Instruction *sum = instruction_at(body, form->base);
         decomposer.visits_left--;
         add_scaled(&decomposer, sum->operands[1], 1, false);
         form->base = sum->operands[0];
+        if (is_coarse && form->term_count)
+            break;
     }
     unsigned width = type_width(form->type);
     uint32_t kept = 0;

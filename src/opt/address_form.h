@@ -25,7 +25,8 @@ typedef struct AddressForm {
  * Returns false if there are too many terms. */
 bool find_address_form(const Body *body, Value address, int32_t offset, AddressForm *form);
 
-/* The same, but a narrow sum of variables stays one term, and so is extended once. */
+/* The same, but only the last index is taken off the base, and a narrow sum of variables in it
+ * stays one term. So no more is extended than before. */
 bool find_coarse_address_form(const Body *body, Value address, int32_t offset, AddressForm *form);
 
 /* Whether two addresses differ by their constants alone. */

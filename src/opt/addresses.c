@@ -7,6 +7,8 @@
 #include "opt/address_form.h"
 #include "opt/passes.h"
 
+enum { LONGEST_GUARDED_BLOCK = 16 }; /* in instructions */
+
 /* The address that serves a group of accesses with one variable part. */
 typedef struct Anchor {
     AddressForm form;
@@ -105,22 +107,39 @@ static bool is_near(int64_t constant, int64_t other) {
            2 * (uint64_t)LARGEST_ACCESS_OFFSET;
 }
 
-/* Gives an anchor the cheapest address that has as little of its constant as can be. */
+/* All that an access uses has been copied, unless its address is being built before its guard. */
+static bool is_copied(const Copier *copier, Value value) {
+    return copier->map[value] || is_floating(instruction_at(copier->from, value));
+}
+
+static bool is_ready(const Copier *copier, const AddressForm *form) {
+    for (uint32_t i = 0; i < form->term_count; i++)
+        if (!is_copied(copier, form->terms[i].index))
+            return false;
+    return is_copied(copier, form->base);
+}
+
+/* Gives an anchor the cheapest address that has as little of its constant as can be. Before a guard
+ * there may be none. */
 static void build_anchor(Copier *copier, Value access, Spot old, Anchor *anchor) {
     const Reassociator *state = copier->context;
     int32_t offset = old.offset;
     AddressForm form = anchor->form;
     BlockId block = state->blocks[access];
+    bool is_early = !is_copied(copier, old.address);
+    bool must_build = is_early || form.constant != offset;
     /* Front ends that write accesses as assembly have ordered their sums already. */
     bool is_kept = instruction_at(copier->from, access)->opcode == OP_ASSEMBLY && !form.constant;
-    anchor->address =
-        is_kept ? 0 : build_variable_part(copier, form, block, form.constant != offset);
-    if (!anchor->address && form.constant != offset &&
+    anchor->address = is_kept || !is_ready(copier, &form)
+                          ? 0
+                          : build_variable_part(copier, form, block, must_build);
+    if (!anchor->address && must_build &&
         find_coarse_address_form(copier->from, old.address, offset, &form) &&
-        form.constant != offset && is_near(form.constant, 0))
+        (is_early || form.constant != offset) && is_near(form.constant, 0) &&
+        is_ready(copier, &form))
         anchor->address = build_variable_part(copier, form, block, true);
     anchor->constant = anchor->form.constant - (anchor->address ? form.constant : offset);
-    if (!anchor->address)
+    if (!anchor->address && !is_early)
         anchor->address = copy_value(copier, old.address);
 }
 
@@ -138,6 +157,8 @@ static bool anchor_spot(Copier *copier, Value user, Spot *spot) {
         !builder_can_use(copier->builder, anchor->address) ||
         !is_near(own.form.constant, anchor->constant)) {
         build_anchor(copier, user, *spot, &own);
+        if (!own.address)
+            return false;
         ARRAY_PUSH(scratch, &state->anchors, own);
         *id = state->anchors.count;
         anchor = &own;
@@ -186,6 +207,35 @@ static bool rewrite_address(Copier *copier, Value value) {
     return true;
 }
 
+/* In a run of accesses that each have a guard of their own, none dominates the next. This gives,
+ * for each block with such a guard, the access whose address is to be built before it. */
+static Value *find_guarded_runs(const Reassociator *state) {
+    const Body *body = state->work->body;
+    Value *guarded = ALLOCATE(state->work->scratch, Value, body->blocks.count);
+    IntegerMap latest = {0};
+    for (BlockId id = 1; id < body->blocks.count; id++) {
+        const Block *block = block_at(body, id);
+        if (block->predecessor_count != 1 || block->end - block->first > LONGEST_GUARDED_BLOCK)
+            continue;
+        for (Value value = block->first; value < block->end; value++) {
+            AddressForm form;
+            const Instruction *access = instruction_at(body, value);
+            if (!state->work->uses[value] || !is_scalar_access(access) ||
+                !find_address_form(body, access->operands[0], access_offset(access), &form))
+                continue;
+            Value *other =
+                integer_map_slot(state->work->scratch, &latest, hash_variable_part(&form));
+            BlockId before = state->blocks[*other];
+            BlockId guard = block_at(body, before)->dominator;
+            if (*other && id == before + 2 && dominates(body, guard, id) &&
+                !dominates(body, before, id) && block_at(body, guard)->loop == block->loop)
+                guarded[guard] = *other;
+            *other = value;
+        }
+    }
+    return guarded;
+}
+
 /* Whether an access's address is more than a base and one plain index, which leaves no choice. */
 static bool has_compound_address(const Work *work, const Instruction *access) {
     Spot spot = spot_of(work->body, access);
@@ -198,5 +248,19 @@ bool reassociate_addresses(Work *work) {
     if (!body_has(work, has_compound_address))
         return false;
     Reassociator state = {.work = work, .blocks = find_value_blocks(work->scratch, work->body)};
-    return rewrite_body(work, rewrite_address, &state);
+    const Value *guarded = find_guarded_runs(&state);
+    Copier copier;
+    start_copy(work, &copier, rewrite_address, &state);
+    for (BlockId id = 0; id < work->body->blocks.count; id++) {
+        if (!copy_block_entry(&copier, id))
+            continue;
+        copy_block_instructions(&copier, id);
+        if (guarded[id]) {
+            Spot spot = spot_of(work->body, instruction_at(work->body, guarded[id]));
+            anchor_spot(&copier, guarded[id], &spot);
+        }
+        copy_terminator(&copier, id);
+    }
+    finish_copy(work, &copier);
+    return true;
 }

@@ -7,6 +7,7 @@
 
 enum {
     CROWDED_REGISTERS = 40, /* with fewer, a multiprocessor holds nearly all the threads it can */
+    SHORTEST_PHASE = 64,    /* in instructions */
     DEEPEST_CHAIN = 5,
     SLACK = 16,      /* instructions by which an operand may be made to live longer */
     SHARED_USES = 8, /* a value with this many uses is worth keeping for the sake of its users */
@@ -60,6 +61,7 @@ static bool find_phases(const Work *work, Life *lives) {
     uint32_t *freed = ALLOCATE(work->scratch, uint32_t, count);
     uint32_t registers = 0;
     uint32_t phase = 0;
+    Value start = 0;
     for (Value value = 1; value < count; value++) {
         const Instruction *instruction = instruction_at(work->body, value);
         registers -= freed[value];
@@ -68,7 +70,11 @@ static bool find_phases(const Work *work, Life *lives) {
             freed[lives[value].last_use] += register_count(instruction->type);
         }
         lives[value].phase = phase;
-        phase += registers > CROWDED_REGISTERS && is_barrier(work, instruction);
+        if (registers > CROWDED_REGISTERS && value - start >= SHORTEST_PHASE &&
+            is_barrier(work, instruction)) {
+            phase++;
+            start = value;
+        }
     }
     return phase > 0;
 }
@@ -84,8 +90,9 @@ static bool is_cheap(const Instruction *instruction) {
 static bool is_shared(const Work *work, ValueList operands, uint32_t index) {
     uint32_t uses = work->uses[operands.items[index]];
     Value other = operands.items[operands.count - 1 - index];
-    return uses >= SHARED_USES && uses > work->uses[other] &&
-           !is_floating(instruction_at(work->body, other));
+    if (is_floating(instruction_at(work->body, other)))
+        return uses >= 2 * SHARED_USES;
+    return uses >= SHARED_USES && uses > work->uses[other];
 }
 
 static void find_reach(const Work *work, Life *lives, Value value) {
@@ -143,7 +150,7 @@ static bool rewrite(Copier *copier, Value value) {
 
 bool rematerialize_values(Work *work) {
     uint32_t count = work->body->instructions.count;
-    if (count < 2 * CROWDED_REGISTERS || !body_has(work, is_barrier))
+    if (count < SHORTEST_PHASE || !body_has(work, is_barrier))
         return false;
     Life *lives = ALLOCATE(work->scratch, Life, count);
     find_last_uses(work, lives);

@@ -135,9 +135,11 @@ CASE(copies_and_fills) {
     __builtin_memcpy((char *)out + 2001, &word, sizeof word);
 }
 
-/* @addresses adds \+128\] */
-CASE(guarded_item_of_a_tile) {
+/* @addresses adds \[(%rd\d+)\+128\][\s\S]*\[\1\+256\] */
+CASE(guarded_items_of_a_tile) {
     int index = (int)(in[0] & 31) + (int)(in[1] >> 30) * 96;
-    if (n > 3)
-        out[0] = in[index + 32];
+    uint32_t *tile = out + (in[2] & 64);
+    for (int i = 0; i < 3; i++)
+        if (n > 3 * i)
+            tile[index + 32 * i] = i;
 }

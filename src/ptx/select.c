@@ -537,6 +537,46 @@ static void coalesce_joins(Selection *selection, Arena *scratch) {
     }
 }
 
+/* Whether every edge into a join from block `start` on passes what `owner`'s register holds. */
+static bool is_passed_from(const Selection *selection, const Block *join, uint32_t index,
+                           Value owner, BlockId start) {
+    const Body *body = &selection->body;
+    for (uint32_t id = join->incoming; id && edge_at(body, id)->source >= start;
+         id = edge_at(body, id)->next)
+        if (register_owner(selection, edge_arguments(body, edge_at(body, id)).items[index]) !=
+            owner)
+            return false;
+    return true;
+}
+
+/* Lets a value from further back die into the join that its last edges lead to. If it is undefined
+ * on some path, as the items of a partial tile are, ptxas keeps a register for each side of a move.
+ * `starts` has, for each parameter, the earliest block that writes its register. */
+static void coalesce_distant(Selection *selection, BlockId id, BlockId *starts) {
+    const Body *body = &selection->body;
+    const Block *join = block_at(body, id);
+    for (uint32_t i = 0; i < join->parameter_count; i++) {
+        Value parameter = join->first + i;
+        starts[parameter] = join->dominator;
+        Value owner =
+            register_owner(selection, edge_arguments(body, edge_at(body, join->incoming)).items[i]);
+        const Instruction *source = instruction_at(body, owner);
+        const ValueInfo *info = &selection->values[owner];
+        bool is_parameter = source->opcode == OP_PARAMETER;
+        if (!selection->uses[parameter] || selection->values[parameter].shares ||
+            is_floating(source) || source->opcode == FORM_LOADED ||
+            (is_parameter && (!info->block || is_loop_header(body, info->block))) ||
+            info->last_use >= 2 * join->first || block_at(body, info->block)->loop != join->loop ||
+            !is_as_wide(body, owner, parameter))
+            continue;
+        BlockId start = is_parameter ? starts[owner] : info->block;
+        if (is_passed_from(selection, join, i, owner, start)) {
+            take_over(selection, owner, parameter);
+            starts[parameter] = min_u32(start, join->dominator);
+        }
+    }
+}
+
 /* Back edges come first, since they run most often. */
 static void coalesce(Selection *selection, Arena *scratch) {
     const Body *body = &selection->body;
@@ -553,6 +593,10 @@ static void coalesce(Selection *selection, Arena *scratch) {
                 coalesce_along(selection, edge);
         }
     }
+    BlockId *starts = ALLOCATE_RAW(scratch, BlockId, body->instructions.count);
+    for (BlockId id = 1; id < body->blocks.count; id++)
+        if (!is_loop_header(body, id))
+            coalesce_distant(selection, id, starts);
 }
 
 bool needs_move(const Selection *selection, const Edge *edge, uint32_t index) {

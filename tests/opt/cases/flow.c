@@ -135,3 +135,18 @@ CASE(pragma_on_a_loop_too_long_to_assemble) {
     for (int i = 0; i < 2000; i++)
         out[i] = (in[i] ^ n) * 3 + (in[i + 1] >> 2);
 }
+
+/* @sink lacks (mov\.b32\s+%r\d+, %r\d+;\s+){3} */
+CASE(items_of_a_partial_tile) {
+    uint32_t items[4];
+    if (n > 20)
+        for (int i = 0; i < 4; i++)
+            items[i] = in[i];
+    else
+        for (int i = 0; i < 4; i++)
+            if (i < n)
+                items[i] = in[8 + i];
+    for (int i = 0; i < 4; i++)
+        if (i < n)
+            out[i] = items[i];
+}

@@ -211,8 +211,12 @@ static void add_library(const Plan *plan, Words *command, const char *name) {
     else if (shared && !folder_has(arena, folder, name, ".so"))
         name = arena_format(arena, ":%s", base_name(shared));
     add_word(arena, command, arena_format(arena, "-l%s", name));
-    if (shared)
-        add_run_path(arena, command, folder);
+    if (!shared)
+        return;
+    /* The toolkit's folder has NVIDIA's runtime too. */
+    if (plan->options->for_simulator)
+        add_run_path(arena, command, own_path(arena, "/sim"));
+    add_run_path(arena, command, folder);
 }
 
 static void add_runtime(const Plan *plan, Words *command) {

@@ -17,7 +17,7 @@ add_library(cudart SHARED
     texture.c unsupported.c ${streamed})
 target_link_libraries(cudart PRIVATE
     cudart_options cudart_per_thread Threads::Threads ${CMAKE_DL_LIBS})
-target_link_options(cudart PRIVATE LINKER:--no-undefined LINKER:-Bsymbolic LINKER:-z,nodelete
+target_link_options(cudart PRIVATE LINKER:--no-undefined LINKER:-Bsymbolic
     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 # The run path finds the simulator, unless LD_LIBRARY_PATH has another driver.
 set_target_properties(cudart PROPERTIES

@@ -4,7 +4,8 @@
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdlib.h>
+
+enum { DEVICE_LIMIT = 64 };
 
 Driver driver;
 
@@ -12,7 +13,7 @@ static cudaError_t driver_error;
 static int device_count;
 
 static pthread_mutex_t primaries_lock = PTHREAD_MUTEX_INITIALIZER;
-static CUcontext *primaries; /* by device; null until retained */
+static CUcontext primaries[DEVICE_LIMIT]; /* by device; null until retained */
 static atomic_uint reset_count;
 
 static _Thread_local struct {
@@ -34,10 +35,9 @@ static cudaError_t load_driver(void) {
         return cudaErrorInsufficientDriver;
     TRY((cudaError_t)driver.cuInit(0));
     TRY((cudaError_t)driver.cuDeviceGetCount(&device_count));
-    if (device_count == 0)
-        return cudaErrorNoDevice;
-    primaries = (CUcontext *)calloc(device_count, sizeof *primaries);
-    return primaries ? cudaSuccess : cudaErrorMemoryAllocation;
+    if (device_count > DEVICE_LIMIT)
+        device_count = DEVICE_LIMIT;
+    return device_count ? cudaSuccess : cudaErrorNoDevice;
 }
 
 static void load_driver_once(void) {
@@ -66,6 +66,24 @@ static cudaError_t retain_primary(int device, CUcontext *context) {
     return record(result);
 }
 
+/* When the last plug-in that uses this library is unloaded, its device memory goes with it, unless
+ * something else holds the context. */
+__attribute__((destructor)) static void release_primaries(void) {
+    pthread_mutex_lock(&primaries_lock);
+    for (int device = 0; device < device_count; device++) {
+        if (primaries[device])
+            driver.cuDevicePrimaryCtxRelease_v2(device);
+        primaries[device] = NULL;
+    }
+    pthread_mutex_unlock(&primaries_lock);
+}
+
+/* A thread keeps its context through that release, and so a copy that is loaded later finds it. */
+static bool was_left_behind(void) {
+    int device;
+    return !binding.context && driver.cuCtxGetDevice(&device) == CUDA_ERROR_CONTEXT_IS_DESTROYED;
+}
+
 EXPORT cudaError_t cudaSetDevice(int device) {
     TRY(check_device(device));
     binding.device = device;
@@ -79,7 +97,8 @@ cudaError_t enter(void) {
     CUcontext current;
     TRY(record(driver.cuCtxGetCurrent(&current)));
     bool may_be_reset = current == binding.context && binding.reset_count != reset_count;
-    return !current || may_be_reset ? cudaSetDevice(binding.device) : cudaSuccess;
+    return !current || may_be_reset || was_left_behind() ? cudaSetDevice(binding.device)
+                                                         : cudaSuccess;
 }
 
 EXPORT cudaError_t cudaGetDevice(int *device) {

@@ -256,13 +256,17 @@ static void forward_unknown(Parser *parser) {
     parser->forwards_unknown = true;
 }
 
-static void push_file(Parser *parser, const char *path) {
-    if (++parser->file_count > OPTIONS_FILE_LIMIT)
+Words read_options_file(Arena *arena, const char *path, unsigned *file_count) {
+    if (++*file_count > OPTIONS_FILE_LIMIT)
         die(EXIT_USAGE, "more than %d options files; does '%s' name itself?", OPTIONS_FILE_LIMIT,
             path);
-    String text = read_file(parser->arena, path);
+    String text = read_file(arena, path);
     string_consume(&text, BYTE_ORDER_MARK);
-    push_words(parser, split_words(parser->arena, text, SPACES));
+    return split_words(arena, text, SPACES);
+}
+
+static void push_file(Parser *parser, const char *path) {
+    push_words(parser, read_options_file(parser->arena, path, &parser->file_count));
 }
 
 static void read_options_files(Parser *parser) {

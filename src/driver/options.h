@@ -101,6 +101,9 @@ typedef struct BuildOptions {
 /* Also takes words from options files, NVCC_PREPEND_FLAGS and NVCC_APPEND_FLAGS. */
 BuildOptions read_build_options(Arena *arena, Words words);
 
+/* The words in a file of options. It is counted, so that one that names itself is an error. */
+Words read_options_file(Arena *arena, const char *path, unsigned *file_count);
+
 /* Whether the option's value is the word after it. */
 bool takes_next_word(const char *word);
 

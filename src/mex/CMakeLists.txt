@@ -2,6 +2,8 @@
 add_library(mex STATIC arguments.c blas.c libraries.c link.c mex.c symbols.c)
 target_link_libraries(mex PUBLIC driver)
 
-configure_file(${PROJECT_SOURCE_DIR}/runtime/mex/llptx_mex.m
-               ${PROJECT_BINARY_DIR}/lib/llptx/mex/llptx_mex.m COPYONLY)
+foreach(file llptx_mex.m octave.cpp octave.map)
+    configure_file(${PROJECT_SOURCE_DIR}/runtime/mex/${file}
+                   ${PROJECT_BINARY_DIR}/lib/llptx/mex/${file} COPYONLY)
+endforeach()
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/runtime/mex DESTINATION lib/llptx)

@@ -6,10 +6,6 @@
 #include <glob.h>
 #include <unistd.h>
 
-enum { RESPONSE_FILE_LIMIT = 1000 };
-
-static const char SPACES[] = " \t\r\n";
-
 static const char *const API_OPTIONS[] = {
     [API_R2017B] = "-R2017b",
     [API_R2018A] = "-R2018a",
@@ -54,15 +50,6 @@ static const char *plain_path(Arena *arena, const char *path) {
     return path;
 }
 
-static void read_response_file(Reader *reader, const char *path) {
-    if (++reader->file_count > RESPONSE_FILE_LIMIT)
-        die(EXIT_USAGE, "more than %d response files; does '%s' name itself?", RESPONSE_FILE_LIMIT,
-            path);
-    String text = read_file(reader->arena, path);
-    string_consume(&text, BYTE_ORDER_MARK);
-    push_words(reader, split_words(reader->arena, text, SPACES));
-}
-
 static void read_file_name(Reader *reader, const char *word) {
     Arena *arena = reader->arena;
     const char *path = plain_path(arena, word);
@@ -93,7 +80,7 @@ static bool read_variable(Reader *reader, const char *word) {
     if (!strstr(name, "FLAGS") && !has_word(WORDS("DEFINES", "INCLUDE", "LINKLIBS"), name))
         die(EXIT_USAGE, "mex's variable %s has no counterpart here; use options in its place",
             name);
-    Words words = split_words(arena, string_of(value), SPACES);
+    Words words = split_words(arena, string_of(value), " \t\r\n");
     for (uint32_t i = words.count; i-- > 0;)
         if (words.items[i][0] != '$')
             add_word(arena, &reader->pending, words.items[i]);
@@ -176,7 +163,7 @@ MexArguments read_mex_arguments(Arena *arena, Words words) {
         const char *word = ARRAY_POP(&reader.pending);
         /* @name/file.c is a method of a class. */
         if (word[0] == '@' && access(word, F_OK) != 0)
-            read_response_file(&reader, word + 1);
+            push_words(&reader, read_options_file(arena, word + 1, &reader.file_count));
         else if (word[0] == '@')
             read_file_name(&reader, arena_format(arena, "./%s", word));
         else if (word[0] == '-' && word[1])

@@ -10,12 +10,6 @@
 
 #include <stdio.h>
 
-static const char *scratch_file(Arena *arena, const char *name, const char *text) {
-    const char *path = scratch_path(arena, name);
-    write_file(arena, path, text, strlen(text));
-    return path;
-}
-
 static const char *matlab_file(const MexJob *job, const char *name) {
     const char *path = find_below(job->arena, job->interpreter.root, WORDS(name));
     if (!path)
@@ -24,45 +18,45 @@ static const char *matlab_file(const MexJob *job, const char *name) {
     return path;
 }
 
-/* Octave looks for these variables: one tells the layout of complex arrays, and the other the
- * version of the library that holds the API from Octave 10 on. */
-static const char *octave_marks(const MexJob *job) {
-    Arena *arena = job->arena;
-    static const char library[] = "liboctmex.so.";
-    const char *text = "";
-    if (job->api == API_R2018A)
-        text = "extern \"C\" const int __mx_has_interleaved_complex__ = 1;\n";
-    const char *path = find_below(arena, job->interpreter.libraries,
-                                  WORDS(arena_format(arena, "%s[0-9]*", library)));
-    if (!path)
-        return text;
-    const char *version = base_name(path) + strlen(library);
-    return arena_format(arena, "%sextern \"C\" const int __octave_mex_soversion__ = %.*s;\n", text,
-                        (int)strspn(version, "0123456789"), version);
+/* The version of the library that holds the API from Octave 10 on, or null. */
+static const char *octave_soversion(const MexJob *job) {
+    const char *path =
+        find_below(job->arena, job->interpreter.libraries, WORDS("liboctmex.so.[0-9]*"));
+    const char *version = path ? base_name(path) + strlen("liboctmex.so.") : NULL;
+    return version ? arena_format(job->arena, "%.*s", (int)strcspn(version, "."), version) : NULL;
 }
 
-/* Compiles what tells the interpreter which API the file was built for. Null if nothing need. */
+/* Compiles what tells the interpreter which API the file was built for. Null if nothing has to. */
 static Step *plan_version_object(Plan *plan, const MexJob *job) {
+    Arena *arena = plan->arena;
     Unit unit = {.kind = INPUT_CXX, .stem = "mex_version"};
+    const char *soversion = octave_soversion(job);
     if (is_for_matlab(job))
         unit.path = matlab_file(job, "extern/version/c_mexapi_version.c");
-    else if (*octave_marks(job))
-        unit.path = scratch_file(plan->arena, "mex_version.cpp", octave_marks(job));
+    else if (soversion || job->api == API_R2018A)
+        unit.path = own_path(arena, "/mex/octave.cpp");
     else
         return NULL;
     Step *step = plan_host_source(plan, &unit);
-    add_word(plan->arena, &step->command, "-fvisibility=default");
+    ADD(arena, &step->command, "-w", "-fvisibility=default");
+    if (soversion)
+        add_word(arena, &step->command,
+                 arena_format(arena, "-DLLPTX_OCTAVE_SOVERSION=%s", soversion));
     return step;
 }
+
+/* The functions that runtime/mex/octave.cpp mends. */
+static const char OCTAVE_WRAPS[] =
+    "-Wl,--wrap=mxCreateDoubleMatrix_interleaved,--wrap=mxCreateSparse_interleaved,"
+    "--wrap=mxCreateNumericMatrix_interleaved,--wrap=mxCreateUninitNumericMatrix_interleaved,"
+    "--wrap=mxCreateNumericArray_interleaved,--wrap=mxCreateUninitNumericArray_interleaved,"
+    "--wrap=mxDuplicateArray";
 
 /* Hiding the rest also lets the file be unloaded: a "unique" symbol of C++ would pin it. */
 static const char *export_map(const MexJob *job) {
     if (is_for_matlab(job))
         return matlab_file(job, "extern/lib/glnxa64/c_exportsmexfileversion.map");
-    return scratch_file(
-        job->arena, "exports.map",
-        "{ global: mexFunction; __mx_has_interleaved_complex_*; __octave_mex_soversion_*;\n"
-        "  local: *; };\n");
+    return own_path(job->arena, "/mex/octave.map");
 }
 
 static void check_entry(Arena *arena, const char *file, Words exported) {
@@ -150,6 +144,8 @@ Step *plan_mex_link(Plan *plan, Step *const *objects, const void *data) {
     Step *link = plan_link(plan, objects);
     if (version)
         add_word(arena, &link->command, need(&plan->graph, link, version));
+    if (!is_for_matlab(job) && job->api == API_R2018A)
+        add_word(arena, &link->command, OCTAVE_WRAPS);
     /* Only the older kind of run path outranks LD_LIBRARY_PATH, where MATLAB puts its own CUDA. */
     ADD(arena, &link->command, "-Wl,--disable-new-dtags", "-Xlinker",
         arena_format(arena, "--version-script=%s", export_map(job)));

@@ -16,5 +16,5 @@ if(fetched)
     get_filename_component(fetched ${fetched}/../.. ABSOLUTE)
     file(CREATE_LINK ${fetched} ${own}/cuda SYMBOLIC)
     install(DIRECTORY ${fetched}/ DESTINATION lib/llptx/cuda USE_SOURCE_PERMISSIONS
-            REGEX "/(nvcc|cicc|cudafe[+]*|lib(nv|curand)[^/]*)$" EXCLUDE)
+            REGEX "/(nvcc|cicc|cudafe[+]*|lib(nv|cufft|curand)[^/]*)$" EXCLUDE)
 endif()

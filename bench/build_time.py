@@ -17,11 +17,14 @@ SOURCES = Path(__file__).parent / "builds"
 
 
 def all_kernels() -> str:
-    """One source with every benchmark kernel, each in a namespace of its own."""
+    """One source with the benchmark kernels, each in a namespace of its own. CUB is left out, since
+    its headers would outweigh them all."""
     includes: dict[str, None] = {}
     bodies = []
     for name in prepare.kernel_names():
         lines = (prepare.SOURCES / f"{name}.cu").read_text().splitlines(keepends=True)
+        if any("<cub/" in line for line in lines):
+            continue
         includes |= dict.fromkeys(line for line in lines if line.startswith("#include"))
         body = "".join(line for line in lines if line not in includes)
         bodies.append(f"namespace of_{name} {{\n{body}}}\n")

@@ -38,6 +38,7 @@ def images(*flags):
         ("-arch=sm_80", "compute_80 sm_80"),
         ("-arch sm_75 --gpu-architecture sm_80", "compute_80 sm_80"),
         ("-arch=compute_80", "compute_80"),
+        ("-arch=sm_80 --split-compile 0", "compute_80 sm_80"),
         ("-arch=sm_90a", "compute_90 compute_90 sm_90"),
         ("-arch=sm_100f", "compute_100 sm_100"),
         ("-arch=compute_80 -code=sm_80,sm_86", "sm_80 sm_86"),

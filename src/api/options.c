@@ -207,6 +207,10 @@ static void set_opencl(Parser *parser) {
     parser->options.is_whole_program = true;
 }
 
+static void set_openmp(Parser *parser) {
+    parser->options.has_openmp = true;
+}
+
 static void refuse_lto(Parser *parser) {
     report(parser->diagnostics, 0,
            "option '%s' asks for NVIDIA's private LTO format; compile to PTX, which links with it",
@@ -270,6 +274,7 @@ static const OptionInfo option_table[] = {
     {"dump-after=", dump_passes, NULL},
     {"whole-program", set_whole_program, NULL},
     {"opencl-platform=", set_opencl, NULL},
+    {"fopenmp", set_openmp, NULL},
     {"verify-each", set_verify_each, NULL},
 };
 

@@ -45,6 +45,7 @@ typedef struct Options {
     uint64_t dumped_passes;
     bool verify_each_pass;
     bool is_whole_program; /* nothing else will call its functions, other than its kernels */
+    bool has_openmp; /* the modules are clang's for OpenMP offload, and our runtime for that */
 } Options;
 
 #endif

@@ -4,3 +4,6 @@ target_sources(compiler PRIVATE
     passes.c pipeline.c promote.c read_only_copies.c rotate.c simplify.c sink.c slot_pieces.c spaces.c
     split_selects.c ssa.c strength.c trip_count.c unroll.c unroll_partially.c vectorize.c
     rematerialize.c widen.c)
+target_sources(compiler PRIVATE
+    openmp/calls.c openmp/form.c openmp/guard.c openmp/prepare.c openmp/schedules.c
+    openmp/variables.c)

@@ -8,12 +8,15 @@
 #include "ir/copy.h"
 #include "opt/call_graph.h"
 
+typedef struct OpenMp OpenMp;
+
 /* The function that is being optimized, and what a pass needs for that. */
 typedef struct Work {
     Program *program;
     Builder *builder;
     Arena *scratch;
     CallGraph *calls;
+    OpenMp *openmp; /* null without -fopenmp */
     SymbolId symbol;
     Function *function;
     const Body *body; /* the function's own */

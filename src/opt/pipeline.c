@@ -8,6 +8,7 @@
 
 #include "ir/print.h"
 #include "ir/verify.h"
+#include "opt/openmp/openmp.h"
 #include "opt/passes.h"
 
 typedef enum PassId {
@@ -19,7 +20,10 @@ typedef enum PassId {
     PROMOTE,
     SIMPLIFY,
     IF_CONVERT,
+    OPENMP_FORM,
+    OPENMP_VARIABLES,
     UNROLL,
+    OPENMP_GUARD,
     BLOCK_OPERATIONS,
     WIDEN,
     ROTATE,
@@ -56,7 +60,10 @@ static const PassInfo passes[PASS_COUNT] = {
     [PROMOTE] = {"promote", promote_slots, 1, false},
     [SIMPLIFY] = {"simplify", simplify_flow, 1, false},
     [IF_CONVERT] = {"if-convert", convert_branches, 1, false},
+    [OPENMP_FORM] = {"openmp-form", choose_kernel_form, 0, true},
+    [OPENMP_VARIABLES] = {"openmp-variables", place_shared_variables, 0, true},
     [UNROLL] = {"unroll", unroll_fully, 2, false},
+    [OPENMP_GUARD] = {"openmp-guard", guard_sequential_code, 0, true},
     [BLOCK_OPERATIONS] = {"block-operations", expand_block_operations, 0, true},
     [WIDEN] = {"widen", widen_narrow_integers, 2, false},
     [ROTATE] = {"rotate", rotate_loops, 2, false},
@@ -134,13 +141,23 @@ static void simplify_callee(Work *work) {
     run(work, IF_CONVERT);
 }
 
-static void flatten(Work *work) {
+static void inline_and_tidy(Work *work) {
     run(work, INLINE);
     tidy(work);
     /* With slots gone, calls through pointers may have become direct. */
     for (unsigned round = 0; round < ROUND_LIMIT && run(work, INLINE); round++)
         tidy(work);
+}
+
+static void flatten(Work *work) {
+    inline_and_tidy(work);
+    if (work->openmp && run(work, OPENMP_FORM))
+        inline_and_tidy(work);
+    while (work->openmp && run(work, OPENMP_VARIABLES))
+        inline_and_tidy(work);
     for (unsigned round = 0; round < ROUND_LIMIT && run(work, UNROLL); round++)
+        tidy(work);
+    if (work->openmp && run(work, OPENMP_GUARD))
         tidy(work);
 }
 
@@ -200,6 +217,8 @@ static void optimize_for_machine(Work *work) {
     run(work, SINK);
     run(work, ALIGN);
     run(work, VECTORIZE);
+    if (work->openmp)
+        report_undefined_symbols(work);
     run(work, REMATERIALIZE);
 }
 
@@ -224,9 +243,13 @@ static void visit_used_functions(Work *work, void (*step)(Work *)) {
 
 void optimize_program(Builder *builder) {
     Program *program = builder->program;
+    Work work = {.program = program, .builder = builder, .scratch = program->scratch};
+    if (program->options->has_openmp)
+        prepare_openmp(&work);
     CallGraph calls = find_call_graph(program);
-    Work work = {
-        .program = program, .builder = builder, .scratch = program->scratch, .calls = &calls};
+    work.calls = &calls;
+    if (work.openmp)
+        note_openmp_recursion(&work);
     if (program->options->level > 0)
         align_variables(program);
     for (uint32_t i = 0; i < calls.order.count; i++) {

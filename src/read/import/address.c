@@ -10,8 +10,10 @@ Space space_numbered(Importer *importer, uint32_t address_space) {
     case ADDRESS_SHARED:
         return SPACE_SHARED;
     case ADDRESS_CONSTANT:
-        /* OpenCL's constant pointers may point at buffers. */
-        return importer->options->opencl ? SPACE_GLOBAL : SPACE_CONSTANT;
+        /* OpenCL's constant pointers may point at buffers, and OpenMP's kernels fill the variables
+         * of omp_const_mem_alloc. */
+        return importer->options->opencl || importer->options->has_openmp ? SPACE_GLOBAL
+                                                                          : SPACE_CONSTANT;
     case ADDRESS_LOCAL:
         return SPACE_LOCAL;
     case ADDRESS_CLUSTER:

@@ -2,15 +2,29 @@
 
 #include "read/import/importer.h"
 
+/* OpenMP's runtime has a kernel for them, which the optimizer completes. */
+static void import_constructors(Importer *importer, LlvmGlobal *list) {
+    LlvmGlobal *kernel = llvm_find_definition(importer->llvm, STRING("__llptx_omp_construct"));
+    if (!kernel)
+        REFUSE(importer, "constructors need OpenMP's runtime, which is not among the modules");
+    symbol_of(importer, entity_of(importer, kernel));
+    symbol_of(importer, entity_of(importer, list));
+}
+
 /* Variables such as llvm.global_ctors speak to the compiler, and are not part of the program. */
 static bool is_directive(Importer *importer, LlvmGlobal *global) {
     if (global->kind != LLVM_GLOBAL_VARIABLE)
         return false;
     bool is_list = string_is(global->name, "llvm.global_ctors") ||
                    string_is(global->name, "llvm.global_dtors");
-    if (is_list && type_info(importer, global->type)->size &&
+    bool has_entries =
+        is_list && type_info(importer, global->type)->size &&
         llvm_constant(importer->llvm, llvm_initializer(importer->llvm, global))->kind !=
-            LLVM_CONSTANT_ZERO)
+            LLVM_CONSTANT_ZERO;
+    if (has_entries && importer->options->has_openmp &&
+        string_is(global->name, "llvm.global_ctors"))
+        import_constructors(importer, global);
+    if (has_entries && !importer->options->has_openmp)
         REFUSE(importer,
                "'%.*s' is not empty, but nothing runs constructors or destructors on a GPU",
                STRING_ARGUMENTS(global->name));

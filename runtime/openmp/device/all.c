@@ -1,0 +1,10 @@
+/* What the driver has clang read. */
+#include "allocators.c"
+#include "libc.c"
+#include "loops.c"
+#include "maths.c"
+#include "parallel.c"
+#include "reduction.c"
+#include "routines.c"
+#include "synchronization.c"
+#include "tasks.c"

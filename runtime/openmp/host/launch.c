@@ -1,0 +1,188 @@
+#include "launch.h"
+
+#include "clauses.h"
+#include "unified.h"
+
+#include <stdlib.h>
+
+enum {
+    WARP_SIZE = 32,
+    COMBINED_THREADS = 256,
+    GENERIC_THREADS = 128,
+    MOST_GENERIC_TEAMS = 1 << 16,
+    MOST_THREADS_IN_GRID = 1 << 30, /* so that a 32-bit counter can step by that much */
+    MOST_RECORD_BYTES = 1 << 28,
+};
+
+typedef struct Shape {
+    unsigned teams[3];
+    unsigned threads[3];
+    unsigned shared_size;
+} Shape;
+
+static uint64_t smaller(uint64_t left, uint64_t right) {
+    return left < right ? left : right;
+}
+
+/* A short loop gets small teams, so that there is one for each multiprocessor. */
+static unsigned choose_threads(const Device *device, const Kernel *kernel,
+                               const KernelArguments *arguments) {
+    if (kernel->environment.is_serial)
+        return 1;
+    int threads = arguments->threads[0] > 0 ? arguments->threads[0] : omp_get_teams_thread_limit();
+    if (threads <= 0) {
+        bool is_combined = kernel->environment.mode == KERNEL_COMBINED;
+        bool may_shrink = is_combined && arguments->trip_count && !arguments->teams[0];
+        threads = is_combined ? COMBINED_THREADS : GENERIC_THREADS;
+        while (may_shrink && threads > WARP_SIZE &&
+               arguments->trip_count / (unsigned)threads < (unsigned)device->multiprocessor_count)
+            threads /= 2;
+    }
+    return (unsigned)smaller((unsigned)threads, (unsigned)kernel->most_threads);
+}
+
+static unsigned resident_teams(const Construct *construct, Kernel *kernel, unsigned threads) {
+    if (kernel->resident_threads != (int)threads) {
+        int each = 0;
+        check(construct->location,
+              cuda.cuOccupancyMaxActiveBlocksPerMultiprocessor(&each, kernel->function,
+                                                               (int)threads, 0),
+              "size the region's grid");
+        kernel->resident_threads = (int)threads;
+        kernel->resident_teams = (each ? each : 1) * construct->device->multiprocessor_count;
+    }
+    return (unsigned)kernel->resident_teams;
+}
+
+/* A thread for each iteration balances best. But each team adds to the cost of a reduction. */
+static uint64_t default_teams(const Construct *construct, Kernel *kernel, uint64_t trip_count,
+                              unsigned threads) {
+    uint64_t teams = kernel->environment.mode == KERNEL_COMBINED && !kernel->environment.is_serial
+                         ? trip_count / threads + (trip_count % threads != 0)
+                         : smaller(trip_count, MOST_GENERIC_TEAMS);
+    if (!teams || kernel->environment.record_size)
+        teams = smaller(teams ? teams : UINT64_MAX, resident_teams(construct, kernel, threads));
+    return omp_get_max_teams() > 0 ? smaller(teams, (unsigned)omp_get_max_teams()) : teams;
+}
+
+static unsigned choose_teams(const Construct *construct, Kernel *kernel,
+                             const KernelArguments *arguments, unsigned threads) {
+    uint64_t trip_count = arguments->trip_count;
+    uint64_t teams = arguments->teams[0] < 0 ? 1 : (unsigned)arguments->teams[0];
+    if (!teams)
+        teams = default_teams(construct, kernel, trip_count, threads);
+    teams = smaller(teams, MOST_THREADS_IN_GRID / threads);
+    /* An unsigned counter must not wrap as it steps past its end. */
+    if (trip_count <= UINT32_MAX)
+        teams = smaller(teams, (UINT32_MAX - trip_count) / threads);
+    if (kernel->environment.record_size)
+        teams = smaller(smaller(teams, MOST_REDUCING_TEAMS),
+                        MOST_RECORD_BYTES / (unsigned)kernel->environment.record_size);
+    return teams ? (unsigned)teams : 1;
+}
+
+static Shape choose_shape(const Construct *construct, Kernel *kernel,
+                          const KernelArguments *arguments) {
+    Shape shape = {{1, 1, 1}, {1, 1, 1}, arguments->shared_size};
+    if (kernel->environment.mode != KERNEL_BARE) {
+        shape.threads[0] = choose_threads(construct->device, kernel, arguments);
+        shape.teams[0] = choose_teams(construct, kernel, arguments, shape.threads[0]);
+        return shape;
+    }
+    for (unsigned axis = 0; axis < 3; axis++) {
+        shape.teams[axis] = arguments->teams[axis] > 0 ? (unsigned)arguments->teams[axis] : 1;
+        shape.threads[axis] = arguments->threads[axis] > 0 ? (unsigned)arguments->threads[axis] : 1;
+    }
+    return shape;
+}
+
+/* The queue's Launch. */
+static CUdeviceptr prepare_launch(Construct *construct, size_t record_bytes) {
+    Queue *queue = construct->queue;
+    if (queue->launch && record_bytes <= queue->record_room)
+        return queue->launch;
+    if (queue->launch)
+        release(construct, (Block){queue->launch, sizeof(Launch) + queue->record_room});
+    queue->record_room = record_bytes;
+    queue->launch = allocate(construct, sizeof(Launch) + record_bytes, ";reduction;").address;
+    Launch launch = {.device = construct->device->number, .device_count = cuda.device_count};
+    launch.max_teams = omp_get_max_teams() > 0 ? omp_get_max_teams() : MOST_THREADS_IN_GRID;
+    omp_get_schedule(&launch.schedule, &launch.chunk);
+    check(construct->location,
+          cuda.cuMemcpyHtoDAsync_v2(queue->launch, &launch, sizeof launch, queue->stream),
+          "prepare a launch");
+    return queue->launch;
+}
+
+static void run(Construct *construct, CUfunction function, Shape shape, void **parameters) {
+    if (cuda.traces)
+        wait_for_work(construct);
+    double start = cuda.traces ? microseconds() : 0;
+    CUstream stream = construct->queue->stream;
+    check(construct->location,
+          cuda.cuLaunchKernel(function, shape.teams[0], shape.teams[1], shape.teams[2],
+                              shape.threads[0], shape.threads[1], shape.threads[2],
+                              shape.shared_size, stream, parameters, NULL),
+          "launch the region");
+    CUresult result = cuda.cuStreamSynchronize(stream);
+    if (result)
+        stop(construct->location, "the region failed on device %d: %s", construct->device->number,
+             error_text(result));
+    construct->has_work = false;
+    if (cuda.traces)
+        trace(construct->location, "launch on device %d: %u teams of %u threads, %.1f us",
+              construct->device->number, shape.teams[0] * shape.teams[1] * shape.teams[2],
+              shape.threads[0] * shape.threads[1] * shape.threads[2], microseconds() - start);
+}
+
+void launch_constructors(Construct *construct, CUfunction function) {
+    CUdeviceptr launch = prepare_launch(construct, 0);
+    run(construct, function, (Shape){{1, 1, 1}, {1, 1, 1}, 0}, (void *[]){&launch});
+}
+
+typedef struct Argument {
+    CUdeviceptr value;
+    Block block; /* of a firstprivate one */
+} Argument;
+
+static Argument make_argument(Construct *construct, const Item *item) {
+    if (item->type & MAP_LITERAL)
+        return (Argument){.value = item->base};
+    if (!(item->type & MAP_FIRSTPRIVATE))
+        return (Argument){.value = translate_base(construct, item)};
+    Block block = allocate(construct, item->size ? item->size : 1, item->name);
+    if (item->type & MAP_TO && item->size)
+        copy_to_device(construct, block.address, (const void *)item->begin, item->size, item->name);
+    return (Argument){block.address + (item->base - item->begin), block};
+}
+
+void launch_region(Construct *construct, const void *region, const Clauses *clauses,
+                   const KernelArguments *arguments) {
+    Kernel *kernel = find_kernel(construct, region);
+    Shape shape = choose_shape(construct, kernel, arguments);
+    size_t most = clauses->count + 1;
+    Argument *values = resize(NULL, most * (sizeof(Argument) + sizeof(void *)));
+    void **parameters = (void **)(values + most);
+    size_t count = 0;
+    values[count++] =
+        (Argument){.value = prepare_launch(construct, (size_t)kernel->environment.record_size *
+                                                          shape.teams[0])};
+    for (uint32_t i = 0; i < clauses->count; i++) {
+        Item item = item_at(clauses, i);
+        if (item.type & MAP_ARGUMENT)
+            values[count++] = make_argument(construct, &item);
+    }
+    for (size_t i = 0; i < count; i++)
+        parameters[i] = &values[i].value;
+    unlock_device(construct);
+    bool pins = has_unified_memory() && !construct->device->reads_host_memory;
+    if (pins)
+        pin_host_memory(construct);
+    run(construct, kernel->function, shape, parameters);
+    if (pins)
+        unpin_host_memory();
+    lock_device(construct);
+    for (size_t i = 0; i < count; i++)
+        release(construct, values[i].block);
+    free(values);
+}

@@ -28,6 +28,11 @@ void take_compiler_word(Compilation *compilation, CommandLine *line) {
         compilation->without_libdevice = false;
         return;
     }
+    const char *library;
+    if (take_value(line, "library", &library)) {
+        ARRAY_PUSH(compilation->arena, &compilation->libraries, library);
+        return;
+    }
     if (take_flag(line, "no-libdevice")) {
         compilation->without_libdevice = true;
         return;
@@ -56,6 +61,8 @@ static void protect_input(const char *input, const char *output) {
 void protect_inputs(const Compilation *compilation, const char *output) {
     for (uint32_t i = 0; i < compilation->paths.count; i++)
         protect_input(compilation->paths.items[i], output);
+    for (uint32_t i = 0; i < compilation->libraries.count; i++)
+        protect_input(compilation->libraries.items[i], output);
     protect_input(compilation->libdevice, output);
 }
 
@@ -119,6 +126,8 @@ static void refuse_missing_functions(const Compilation *compilation, String ptx,
 }
 
 String link_with_libdevice(Compilation *compilation) {
+    for (uint32_t i = 0; i < compilation->libraries.count; i++)
+        add_module(compilation, compilation->libraries.items[i], true);
     const char *libdevice = NULL;
     if (!compilation->without_libdevice)
         libdevice =

@@ -10,6 +10,7 @@
 typedef struct Compilation {
     Arena *arena;
     ARRAY(const char *) paths;
+    Words libraries; /* files that give only what the others use */
     Words options;
     ARRAY(llptx_module) modules; /* one for each path, once they have been read */
     const char *libdevice;       /* null to search for it */

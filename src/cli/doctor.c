@@ -2,6 +2,7 @@
 #include "cli/json.h"
 #include "driver/cache.h"
 #include "driver/files.h"
+#include "driver/openmp.h"
 #include "toolkit/compilers.h"
 #include "toolkit/cuda.h"
 #include "toolkit/interpreters.h"
@@ -77,6 +78,15 @@ static Finding check_clang(Arena *arena, const Clang *clang) {
                                   clang->path ? "too old" : "not found", FIRST_CLANG_VERSION);
     finding.remedy = clang_remedy(arena);
     return finding;
+}
+
+static Finding check_openmp(Arena *arena, const Clang *clang) {
+    const char *remedy = NULL;
+    const char *obstacle = openmp_obstacle(arena, clang, &remedy);
+    if (obstacle)
+        return (Finding){"openmp", HEALTH_NOTE, .remedy = remedy,
+                         .detail = arena_format(arena, "unavailable: it %s", obstacle)};
+    return (Finding){"openmp", .path = find_libomp(arena, clang)};
 }
 
 static Finding check_host_compiler(Arena *arena, const Clang *clang) {
@@ -217,6 +227,7 @@ void command_doctor(Arena *arena, CommandLine *line) {
         check_libdevice(arena),
         check_clang(arena, &clang),
         check_host_compiler(arena, &clang),
+        check_openmp(arena, &clang),
         check_driver(arena, &toolkit, &device, why_no_gpu),
         check_gpus(arena, &device, why_no_gpu),
         check_simulator(arena),

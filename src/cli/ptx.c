@@ -23,10 +23,12 @@ static const char HELP[] =
     "  --use_fast_math      -ftz=1 -prec-div=0 -prec-sqrt=0 -fma=1\n"
     "  -maxrregcount=N      limit each kernel to N registers\n"
     "  -g, -lineinfo        ask for debug information, or for source lines alone\n"
+    "  --library FILE       take from FILE only the definitions that the others use\n"
     "  --libdevice FILE     take NVIDIA's maths library from FILE, and do not search\n"
     "  --no-libdevice       leave calls of __nv_* functions for a later link\n"
     "  --whole-program      export no functions but kernels, and refuse calls of undefined ones\n"
     "  --opencl-platform=nvidia  compile OpenCL C for NVIDIA's platform, and not for llptx's\n"
+    "  -fopenmp             the IR is clang's for OpenMP offload; `llptx cc` passes this\n"
     "  --dump-after=PASS    print the IR on standard error after PASS, or after `all`\n"
     "  --disable-pass=PASS  skip PASS\n"
     "  --verify-each        check the compiler's own IR after each pass\n";

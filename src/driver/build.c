@@ -8,6 +8,7 @@
 #include "driver/host_source.h"
 #include "driver/link.h"
 #include "driver/messages.h"
+#include "driver/openmp.h"
 #include "driver/process.h"
 
 #include <errno.h>
@@ -102,6 +103,9 @@ static const Image *only_image(const Plan *plan) {
 /* Adds the steps for one source, as far as the mode goes, and returns the last. */
 static Step *plan_unit(Plan *plan, Unit *unit, Mode mode) {
     bool is_for_device = mode >= MODE_FATBIN && mode <= MODE_PTX;
+    if (is_host_source(unit->kind) && plan->options->has_openmp &&
+        (!is_for_device || (mode == MODE_PTX && !plan->options->offloads_nothing)))
+        return plan_openmp_source(plan, unit);
     if (is_for_device ? is_host_source(unit->kind)
                       : mode >= MODE_PREPROCESS && unit->kind > INPUT_CXX)
         die(EXIT_USAGE,

@@ -52,7 +52,7 @@ static bool is_for_host_alone(const char *word) {
               "-mcmodel", "-mfpmath", "-mtls"));
 }
 
-static void add_host_options(const Plan *plan, Words *command, bool is_device) {
+void add_host_options(const Plan *plan, Words *command, bool is_device) {
     Words host = plan->options->host;
     for (uint32_t i = 0; i < host.count; i++)
         if (!is_for_gcc_alone(host.items[i]) && !(is_device && is_for_host_alone(host.items[i])))

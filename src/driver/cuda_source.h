@@ -5,6 +5,9 @@
 
 #include "driver/plan.h"
 
+/* Adds those of the host compiler's options that clang should get for one side. */
+void add_host_options(const Plan *plan, Words *command, bool is_device);
+
 /* Adds the step that makes the device's LLVM IR. */
 Step *plan_device_ir(Plan *plan, Unit *unit, Architecture virtual);
 

@@ -4,6 +4,7 @@
 #include "driver/files.h"
 #include "driver/host_source.h"
 #include "driver/messages.h"
+#include "driver/openmp.h"
 #include "toolkit/opencl.h"
 
 #include <unistd.h>
@@ -237,13 +238,15 @@ static void add_runtime(const Plan *plan, Words *command) {
 /* clang's OpenMP code calls LLVM's runtime, which serves gcc's too if it comes first. */
 static void add_openmp(const Plan *plan, Words *command) {
     Arena *arena = plan->arena;
-    const char *clang = plan->clang.path ? real_path(arena, plan->clang.path) : NULL;
-    const char *library =
-        clang ? find_below(arena, parent_folder(arena, clang), WORDS("../lib*/libomp.so")) : NULL;
+    const char *library = find_libomp(arena, &plan->clang);
     if (!library)
         return;
-    library = real_path(arena, library);
-    ADD(arena, command, "-Wl,--push-state,--as-needed", library, "-Wl,--pop-state");
+    /* Ours stands before libomp, whose routines for devices it replaces. */
+    ADD(arena, command, "-Wl,--push-state,--as-needed", own_path(arena, "/" OPENMP_RUNTIME));
+    if (plan->options->has_openmp)
+        add_word(arena, command, "-Wl,--no-as-needed");
+    ADD(arena, command, library, "-Wl,--pop-state");
+    add_run_path(arena, command, own_path(arena, ""));
     add_run_path(arena, command, parent_folder(arena, library));
 }
 
@@ -281,6 +284,8 @@ Step *plan_link(Plan *plan, Step *const *objects) {
     if (!options->is_partial_link)
         add_runtime(plan, command);
     ADD(arena, command, "-Wl,--end-group", "-o", step->output);
+    if (!options->is_partial_link && has_word(options->host, "-fopenmp"))
+        link_device_code(plan, step);
     return step;
 }
 

@@ -50,21 +50,34 @@ static void register_first(char *bytes, Sections sections) {
     }
 }
 
-String finish_object(Arena *arena, String object, String fatbin) {
+String section_contents(String object, const char *name) {
+    const Elf64_Shdr *section = find_section(sections_of(object), name);
+    return section ? (String){object.data + section->sh_offset, (uint32_t)section->sh_size}
+                   : (String){0};
+}
+
+String fill_section(Arena *arena, String object, const char *name, String contents) {
     size_t start = align_up(object.length, 8);
-    char *bytes = ALLOCATE(arena, char, start + fatbin.length);
+    char *bytes = ALLOCATE(arena, char, start + contents.length);
     memcpy(bytes, object.data, object.length);
-    Sections sections = sections_of((String){bytes, object.length});
-    Elf64_Shdr *place = find_section(sections, ".nv_fatbin");
-    if (!place)
-        place = find_section(sections, "__nv_relfatbin");
-    if (!place)
-        return object; /* it has no kernels and no variables */
-    register_first(bytes, sections);
-    if (fatbin.length) {
-        memcpy(bytes + start, fatbin.data, fatbin.length);
-        place->sh_offset = start;
-        place->sh_size = fatbin.length;
+    Elf64_Shdr *section = find_section(sections_of((String){bytes, object.length}), name);
+    if (!section)
+        die(EXIT_FAULT, "the options leave the object with no section %s", name);
+    if (contents.length) {
+        memcpy(bytes + start, contents.data, contents.length);
+        section->sh_offset = start;
+        section->sh_size = contents.length;
     }
-    return (String){bytes, (uint32_t)(start + fatbin.length)};
+    section->sh_type = SHT_PROGBITS;
+    section->sh_flags &= ~(Elf64_Xword)SHF_EXCLUDE;
+    return (String){bytes, (uint32_t)(start + contents.length)};
+}
+
+String finish_object(Arena *arena, String object, String fatbin) {
+    const char *name = has_section(object, ".nv_fatbin") ? ".nv_fatbin" : "__nv_relfatbin";
+    if (!has_section(object, name))
+        return object; /* it has no kernels and no variables */
+    object = fill_section(arena, object, name, fatbin);
+    register_first((char *)object.data, sections_of(object));
+    return object;
 }

@@ -1,10 +1,16 @@
-/* Finishes the ELF object that clang makes for the host's side of a CUDA source. */
+/* Puts device code into the ELF objects that are made for the host. */
 #ifndef DRIVER_OBJECT_H
 #define DRIVER_OBJECT_H
 
 #include "support/arena.h"
 
 bool has_section(String object, const char *name);
+
+/* Empty if there is no such section. */
+String section_contents(String object, const char *name);
+
+/* A copy in which a section has other contents, and is one that the linker keeps. */
+String fill_section(Arena *arena, String object, const char *name, String contents);
 
 /* Puts the device code where the placeholder is, unless `fatbin` is empty. Also moves its
  * registration before the file's other constructors, so that those can launch kernels. */

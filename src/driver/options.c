@@ -2,6 +2,7 @@
 
 #include "driver/files.h"
 #include "driver/messages.h"
+#include "driver/openmp.h"
 #include "toolkit/locations.h"
 
 #include <ctype.h>
@@ -481,6 +482,8 @@ static bool is_bare_werror(const Parser *parser) {
 
 static void read_option(Parser *parser) {
     const char *word = parser->word;
+    if (take_openmp_option(parser->arena, &parser->options, word))
+        return;
     parser->option = is_bare_werror(parser) ? NULL : find_option(word, &parser->value);
     if (!parser->option) {
         if (!is_gcc_option(word))

@@ -65,6 +65,11 @@ typedef struct BuildOptions {
     const char *cudadevrt;
     Words run_arguments;
 
+    bool has_openmp;              /* -fopenmp itself, and not through -Xcompiler */
+    bool offloads_nothing;        /* its target regions are for CPU threads */
+    unsigned openmp_architecture; /* zero if none is named */
+    Words openmp;                 /* for clang, with -fopenmp */
+
     const char *depfile;
     Words dependency_targets;
     bool writes_depfile;

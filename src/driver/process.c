@@ -64,3 +64,9 @@ const char *command_text(Arena *arena, Words command) {
         add_word(arena, &quoted, quote_word(arena, command.items[i]));
     return join_words(arena, quoted, " ");
 }
+
+void run_or_fail(Words command) {
+    int status = run_program(command, NULL, NULL);
+    if (status)
+        fail_like(command, status);
+}

@@ -14,6 +14,9 @@ int run_program(Words command, const char *input, const char *errors);
 /* Ends this process as a program ended that failed. */
 _Noreturn void fail_like(Words command, int status);
 
+/* Returns only if the program succeeds. */
+void run_or_fail(Words command);
+
 /* The command as one would type it. */
 const char *command_text(Arena *arena, Words command);
 

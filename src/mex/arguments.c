@@ -129,9 +129,20 @@ static bool read_macro_or_folder(Reader *reader, const char *word) {
     return true;
 }
 
+static bool read_output(Reader *reader, const char *word) {
+    size_t length = strcspn(word, "=");
+    const char *name = arena_format(reader->arena, "%.*s", (int)length, word);
+    if (!has_word(WORDS("-o", "-output", "--output", "-outdir", "--outdir"), name))
+        return false;
+    const char *value = word[length] ? word + length + 1 : next_value(reader, word);
+    ADD(reader->arena, &reader->passed, strstr(name, "dir") ? "-odir" : "-o",
+        plain_path(reader->arena, value));
+    return true;
+}
+
 static void read_option(Reader *reader, const char *word) {
     Arena *arena = reader->arena;
-    if (read_interpreter(reader, word) || read_api(reader, word) ||
+    if (read_interpreter(reader, word) || read_api(reader, word) || read_output(reader, word) ||
         read_macro_or_folder(reader, word))
         return;
     reader->has_debug_option |= strcmp(word, "-g") == 0;
@@ -143,9 +154,6 @@ static void read_option(Reader *reader, const char *word) {
         add_word(arena, &reader->passed, "--dryrun");
     } else if (strcmp(word, "--portable") == 0) {
         add_word(arena, &reader->passed, "-arch=all");
-    } else if (has_word(WORDS("-o", "-output", "--output", "-outdir"), word)) {
-        ADD(arena, &reader->passed, strcmp(word, "-outdir") == 0 ? "-odir" : "-o",
-            plain_path(arena, next_value(reader, word)));
     } else if (has_word(WORDS("-setup", "-f", "-client"), word)) {
         die(EXIT_USAGE,
             "'%s' is not supported: llptx finds the compilers, and builds MEX files only", word);

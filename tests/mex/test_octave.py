@@ -170,7 +170,7 @@ def test_the_options_of_mex():
     write("parts/part.cpp", 'extern "C" int part() { int all[] = {LIST}; return all[1]; }')
     write("words", '\ufeff-g\r\n-O\r\n-output "both"')
     common = ['-I"a b"', "-DLIST=0,TWO", "CXXFLAGS=$CXXFLAGS -DTWO=2000"]
-    assert for_octave("-c", *common, "parts/*.cpp", "-outdir", "objects").stdout == ""
+    assert for_octave("-c", *common, "parts/*.cpp", "-outdir=objects").stdout == ""
     common += ["f.c", "objects/part.o"]
     assert "'f.mex' for Octave" in for_octave(*common).stdout
     assert mex(*common, "-g", "-o", "debug.mex", "-silent").stdout == ""

@@ -42,7 +42,7 @@ static Message parse_message(char *line) {
     for (int i = 2; i-- > 0;) {
         char *colon = strrchr(line, ':');
         numbers[i] = colon ? (unsigned)strtoul(colon + 1, NULL, 10) : 0;
-        if (!numbers[i])
+        if (!colon || !numbers[i])
             return (Message){0};
         *colon = '\0';
     }

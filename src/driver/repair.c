@@ -42,7 +42,7 @@ static Message parse_message(char *line) {
     for (int i = 2; i-- > 0;) {
         char *colon = strrchr(line, ':');
         numbers[i] = colon ? (unsigned)strtoul(colon + 1, NULL, 10) : 0;
-        if (!colon || !numbers[i])
+        if (!numbers[i])
             return (Message){0};
         *colon = '\0';
     }
@@ -51,7 +51,8 @@ static Message parse_message(char *line) {
 
 /* Adds the sites that an error and one of its notes tell of. */
 static void add_sites(Arena *arena, Sites *sites, Message error, Message note) {
-    if (starts_with(error.text, BAD_ESCAPE) && starts_with(note.text, "note: expanded from"))
+    if (sites->count && starts_with(error.text, BAD_ESCAPE) &&
+        starts_with(note.text, "note: expanded from"))
         ARRAY_LAST(sites).place = note;
     const char *clash = strstr(error.text, " cannot overload ");
     bool is_member = starts_with(error.text, "error: out-of-line definition") &&

@@ -34,9 +34,10 @@ const char *openmp_obstacle(Arena *arena, const Clang *clang, const char **remed
 
 static Words clang_command(const Plan *plan, bool is_device) {
     Arena *arena = plan->arena;
-    Words command = copy_words(
-        arena, WORDS(plan->clang.path, "-fno-crash-diagnostics", "-Wno-unknown-warning-option",
-                     "-Wno-unused-command-line-argument", "-Wno-ignored-optimization-argument"));
+    Words command = copy_words(arena, WORDS(plan->clang.path, "-fno-crash-diagnostics",
+                                            "-Wno-unknown-warning-option", "-Wno-pass-failed",
+                                            "-Wno-unused-command-line-argument",
+                                            "-Wno-ignored-optimization-argument"));
     if (plan->has_colour)
         add_word(arena, &command, "-fdiagnostics-color=always");
     if (plan->options->is_quiet)

@@ -151,13 +151,13 @@ static void inline_and_tidy(Work *work) {
 
 static void flatten(Work *work) {
     inline_and_tidy(work);
-    if (work->openmp && run(work, OPENMP_FORM))
+    if (run(work, OPENMP_FORM))
         inline_and_tidy(work);
-    while (work->openmp && run(work, OPENMP_VARIABLES))
+    while (run(work, OPENMP_VARIABLES))
         inline_and_tidy(work);
     for (unsigned round = 0; round < ROUND_LIMIT && run(work, UNROLL); round++)
         tidy(work);
-    if (work->openmp && run(work, OPENMP_GUARD))
+    if (run(work, OPENMP_GUARD))
         tidy(work);
 }
 

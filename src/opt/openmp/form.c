@@ -82,7 +82,7 @@ static void tell_host(const Work *work, Variable *environment, Form form, unsign
 }
 
 bool choose_kernel_form(Work *work) {
-    if (!work->function->is_kernel)
+    if (!work->openmp || !work->function->is_kernel)
         return false;
     Facts facts = *facts_of(work, work->symbol);
     unsigned reaches = remaining_reaches(work);

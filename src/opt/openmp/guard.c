@@ -271,6 +271,8 @@ static bool is_open_marker(const Work *work, const Instruction *instruction) {
 }
 
 bool guard_sequential_code(Work *work) {
+    if (!work->openmp)
+        return false;
     const Body *body = work->body;
     Facts facts = *facts_of(work, work->symbol);
     Guard guard = {.work = work};

@@ -156,6 +156,8 @@ static bool allows_copies(const Work *work, Value user, uint32_t place, const bo
 }
 
 bool place_shared_variables(Work *work) {
+    if (!work->openmp)
+        return false;
     const Body *body = work->body;
     Facts facts = *facts_of(work, work->symbol);
     if (!(facts.reaches & REACHES_PARALLEL))

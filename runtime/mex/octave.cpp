@@ -3,13 +3,14 @@
 #include <cstring>
 #include <mex.h>
 
+// The marks are weak, since some sources define them too.
 #ifdef LLPTX_OCTAVE_SOVERSION
 // Octave refuses a file that does not name the version of liboctmex.
-extern "C" const int __octave_mex_soversion__ = LLPTX_OCTAVE_SOVERSION;
+extern "C" __attribute__((weak)) const int __octave_mex_soversion__ = LLPTX_OCTAVE_SOVERSION;
 #endif
 
 #if MX_HAS_INTERLEAVED_COMPLEX
-extern "C" const int __mx_has_interleaved_complex__ = 1;
+extern "C" __attribute__((weak)) const int __mx_has_interleaved_complex__ = 1;
 
 // Octave 7 gives an interleaved complex array the memory of a real one, so that filling or copying
 // it corrupts the heap. The linker's --wrap sends each call that makes an array through here.

@@ -95,6 +95,18 @@ def test_the_example_blurs_on_both_paths():
     """)
 
 
+def test_openmp_offloads_and_is_cleared():
+    for_octave("--sim", "-fopenmp", PROGRAMS / "offload.c")
+    assert exports("offload.mex") - {"__octave_mex_soversion__"} == {"mexFunction"}
+    octave("""
+        for n = [300, 7, 40]
+            [on_device, on_host] = offload(1:n);
+            assert([on_device, on_host], sumsq(1:n) * [1, 1]);
+            clear offload
+        end
+    """)
+
+
 def test_a_portable_build_has_every_architecture_and_ptx():
     steps = for_octave("--portable", "-n", PROGRAMS / "square.cu").stderr
     fatbinary = next(line for line in steps.splitlines() if "/fatbinary " in line)

@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(llptx VERSION 0.1.0 LANGUAGES C)
+project(llptx VERSION 0.1.0 LANGUAGES C DESCRIPTION "A fast compiler for NVIDIA GPUs")
 
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -32,4 +32,5 @@ add_subdirectory(sim)
 add_subdirectory(runtime/cudart)
 add_subdirectory(runtime/opencl)
 add_subdirectory(runtime/openmp)
+add_subdirectory(packaging)
 add_subdirectory(tests)

@@ -3,6 +3,7 @@ BUILD ?= build
 PREFIX ?= /usr/local
 CMAKE_FLAGS ?=
 JOBS ?=
+TESTS ?= .
 FUZZ_SCALE ?= 200
 FUZZ_SECONDS ?= 300
 
@@ -11,7 +12,7 @@ export LLPTX_BUILD_DIR := $(BUILD)
 export PYTHONDONTWRITEBYTECODE := 1
 LLPTX = "$(BUILD)/bin/llptx"
 
-.PHONY: all demo test install bench corpus fuzz fuzz-readers stress wheel lint clean
+.PHONY: all demo test install package wheel bench corpus fuzz fuzz-readers stress lint clean
 .NOTPARALLEL:
 
 # $(call configure,WHAT) and $(call build,WHAT) first set up the tools for WHAT.
@@ -40,7 +41,8 @@ demo:
 # CTest shows nothing of a test that passes, so pytest's counts and skips come from its log.
 test:
 	$(call build,test)
-	@ctest --test-dir "$(BUILD)" --parallel $$(nproc) --output-on-failure; status=$$?; \
+	@ctest --test-dir "$(BUILD)" --parallel $$(nproc) --output-on-failure -R "$(TESTS)" \
+	    --no-tests=error; status=$$?; \
 	    grep -E '^(SKIPPED |.* is skipped: |[0-9]+ (passed|failed|skipped))' \
 	        "$(BUILD)/Testing/Temporary/LastTest.log"; exit $$status
 
@@ -48,8 +50,17 @@ install:
 	$(call build,use)
 	@cmake --install "$(BUILD)" --prefix "$(PREFIX)"
 
+package:
+	$(call build,use)
+	@cpack --config "$(BUILD)/CPackConfig.cmake"
+	@mkdir -p dist && mv "$(BUILD)"/packages/llptx* dist
+
+wheel:
+	@scripts/setup wheel
+	python3 -m pip wheel --no-deps --wheel-dir dist .
+
 bench:
-	$(call build,test)
+	$(call build,bench)
 	$(call benchmark,prepare)
 	$(call benchmark,compile_time $(if $(JOBS),"$(JOBS)"))
 	$(call benchmark,growth)
@@ -78,9 +89,6 @@ stress:
 	@cmake -S . -B "$(BUILD)/threads" -G Ninja --log-level=WARNING -DLLPTX_SANITIZE=thread
 	@cmake --build "$(BUILD)/threads" --target nvvm_stress
 	LLPTX_BUILD_DIR="$(BUILD)/threads" python3 -m pytest tests/nvvm/test_threads.py
-
-wheel:
-	python3 -m pip wheel --no-deps --wheel-dir dist .
 
 lint:
 	$(call configure,lint)

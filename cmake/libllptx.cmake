@@ -37,6 +37,7 @@ set_target_properties(llptx_static PROPERTIES
 
 foreach(library llptx_shared llptx_static)
     set_target_properties(${library} PROPERTIES OUTPUT_NAME llptx)
-    target_include_directories(${library} INTERFACE ${PROJECT_SOURCE_DIR}/include)
-    install(TARGETS ${library} DESTINATION lib)
+    target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+    install(TARGETS ${library} EXPORT llptx LIBRARY DESTINATION lib ARCHIVE DESTINATION lib
+            INCLUDES DESTINATION include)
 endforeach()

@@ -7,7 +7,7 @@ find_path(JANSSON_HEADERS jansson.h REQUIRED)
 find_library(JANSSON NAMES libjansson.a jansson REQUIRED)
 target_include_directories(llptx SYSTEM PRIVATE ${JANSSON_HEADERS})
 target_link_libraries(llptx PRIVATE mex opencl driver ${JANSSON} m)
-install(TARGETS llptx DESTINATION bin)
+install(TARGETS llptx EXPORT llptx DESTINATION bin)
 
 # Under this name the command is `llptx cc`.
 file(MAKE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})

@@ -5,7 +5,7 @@ target_include_directories(sim_options INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT
 # A fused multiply-add must be one that the kernel asked for.
 target_compile_options(sim_options INTERFACE -ffp-contract=off -fno-math-errno)
 
-add_library(sim SHARED
+add_library(sim_core STATIC
     driver/arrays.c driver/capture.c driver/context.c driver/copy.c driver/device.c driver/errors.c
     driver/graph.c driver/inputs.c driver/kernel.c driver/launch.c driver/link.c driver/lookup.c
     driver/mappings.c driver/memory.c driver/module.c driver/objects.c driver/pools.c
@@ -17,7 +17,10 @@ add_library(sim SHARED
     run/attributes.c run/call.c run/children.c run/cluster.c run/grid.c run/heap.c run/images.c
     run/launch.c run/printf.c run/races.c run/report.c run/runtime.c run/settings.c run/sync.c
     run/taint.c run/warp.c fast/choose.c)
-target_link_libraries(sim PRIVATE sim_options support Threads::Threads m ${CMAKE_DL_LIBS})
+target_link_libraries(sim_core PUBLIC sim_options status_line Threads::Threads m ${CMAKE_DL_LIBS})
+
+add_library(sim SHARED $<TARGET_OBJECTS:sim_core>)
+target_link_libraries(sim PRIVATE sim_core)
 # Its entry points call each other, even in a process that has NVIDIA's driver too.
 target_link_options(sim PRIVATE LINKER:--no-undefined LINKER:-Bsymbolic LINKER:-z,nodelete)
 set_target_properties(sim PROPERTIES
@@ -30,7 +33,7 @@ function(add_fast_variant name)
     target_compile_definitions(sim_${name} PRIVATE VARIANT=${name})
     target_compile_options(sim_${name} PRIVATE -fno-trapping-math ${ARGN})
     target_link_libraries(sim_${name} PRIVATE sim_options)
-    target_link_libraries(sim PRIVATE sim_${name})
+    target_link_libraries(sim_core PRIVATE sim_${name})
     if(ARGN)
         set_target_properties(sim_${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
     endif()

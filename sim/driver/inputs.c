@@ -86,6 +86,14 @@ CUresult log_error(const Log *log, CUresult result, const char *format, ...) {
     return result;
 }
 
+static CUresult make_room(Inputs *inputs, const char *name, uint64_t size) {
+    if (size > MOST_PTX_BYTES - inputs->size)
+        return log_error(&inputs->log, CUDA_ERROR_INVALID_IMAGE,
+                         "%s: error: a program's PTX passes the limit of 1 GiB\n", name);
+    inputs->size += size;
+    return CUDA_SUCCESS;
+}
+
 /* Takes over `text`, which ends at its first NUL if it has one. */
 static CUresult add_text(Inputs *inputs, const char *name, char *text, size_t size) {
     /* The simulator has the device runtime built in; libcudadevrt's own cannot run here. */
@@ -131,10 +139,11 @@ static const char *unpack(const FatbinEntry *entry, const char *packed, char *te
 
 static CUresult add_entry(Inputs *inputs, const char *name, const FatbinEntry *entry,
                           const char *contents) {
-    if (!(entry->flags & (PACKED_LZ4 | PACKED_ZSTD)))
+    bool is_packed = entry->flags & (PACKED_LZ4 | PACKED_ZSTD);
+    TRY(make_room(inputs, name, is_packed ? entry->unpacked_size : entry->size));
+    if (!is_packed)
         return add_text(inputs, name, strndup(contents, entry->size), entry->size);
-    REQUIRE(entry->packed_size <= entry->size && entry->unpacked_size <= MOST_PTX_BYTES,
-            INVALID_IMAGE);
+    REQUIRE(entry->packed_size <= entry->size, INVALID_IMAGE);
     char *text = calloc(1, entry->unpacked_size + 1);
     const char *problem = text ? unpack(entry, contents, text) : NULL;
     if (!problem)
@@ -229,7 +238,8 @@ CUresult inputs_add(Inputs *inputs, const char *name, const void *image, size_t 
     if (is_elf || (size != UNKNOWN_SIZE && starts_with(image, size, "!<arch>\n")))
         return add_embedded(inputs, name, image, size);
     size = size == UNKNOWN_SIZE ? strlen(image) : strnlen(image, size);
-    REQUIRE(size && size <= MOST_PTX_BYTES, INVALID_IMAGE);
+    REQUIRE(size, INVALID_IMAGE);
+    TRY(make_room(inputs, name, size));
     return add_text(inputs, name, strndup(image, size), size);
 }
 

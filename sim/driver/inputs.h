@@ -23,6 +23,7 @@ typedef struct Inputs {
     Log log;
     Source *sources;
     size_t count;
+    size_t size; /* of all their text */
 } Inputs;
 
 /* For an image whose end only its contents tell. */

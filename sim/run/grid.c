@@ -5,8 +5,10 @@
  * they may be waiting for clusters that have not started, so it takes on more. */
 #define _GNU_SOURCE
 #include "sim/run/runtime.h"
+#include "toolkit/status_line.h"
 
 #include <fenv.h>
+#include <inttypes.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <time.h>
@@ -22,6 +24,7 @@ enum {
 };
 
 typedef struct Crew {
+    StatusLine status;
     bool has_started;
     unsigned count;
     pthread_t threads[MOST_WORKERS];
@@ -162,6 +165,17 @@ static void watch_the_time(const Scheduler *scheduler) {
           "the kernel has run for more than LLPTX_SIM_TIMEOUT, %u s", timeout);
 }
 
+static void show_progress(const Launch *launch, Crew *crew) {
+    uint64_t started = launch->next_cluster;
+    if (crew)
+        status_line_update(&crew->status,
+                           "llptx sim: block %" PRIu64 " of %" PRIu64 " in kernel '%.40s'",
+                           (started < launch->cluster_count ? started : launch->cluster_count) *
+                               launch->cluster_blocks,
+                           volume(launch->shape.grid),
+                           launch->program->symbols.items[launch->kernel->symbol].name.data);
+}
+
 static void schedule(Scheduler *scheduler) {
     Launch *launch = scheduler->worker.launch;
     scheduler->worker.free_frames =
@@ -169,6 +183,7 @@ static void schedule(Scheduler *scheduler) {
     while (!launch->result && (scheduler->resident || admit(scheduler))) {
         Progress progress = take_turns(scheduler);
         consider_helpers(launch, scheduler->crew);
+        show_progress(launch, scheduler->crew);
         if (progress == PROGRESS_MADE || launch->result)
             continue;
         watch_the_time(scheduler);
@@ -211,10 +226,12 @@ CUresult run_grid(Launch *launch) {
     Crew crew;
     crew.has_started = launch->cluster_count == 1;
     crew.count = 0;
+    crew.status = status_line_start();
     launch->worker_count = 1;
     launch->start_time = monotonic_time();
     work(launch, &crew);
     for (unsigned i = 0; i < crew.count; i++)
         pthread_join(crew.threads[i], NULL);
+    status_line_erase(&crew.status);
     return launch->result;
 }

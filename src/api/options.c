@@ -2,6 +2,7 @@
 
 #include "opt/pipeline.h"
 #include "ptx/target.h"
+#include "support/spelling.h"
 
 /* The option that is being read. */
 typedef struct Parser {
@@ -295,14 +296,17 @@ static void parse_option(Parser *parser, const char *word) {
             option->apply(parser);
         return;
     }
+    Guess guess = {.typed = option_name(word)};
     for (size_t i = 0; has_dash && i < COUNT_OF(option_table); i++) {
+        guess_consider(&guess, option_name(option_table[i].name));
         String known = string_of(option_table[i].name);
         if (string_starts_with(known, name) && known.data[name.length] == '=') {
             expect(parser, "a value, after '='");
             return;
         }
     }
-    report(parser->diagnostics, 0, "unknown option '%s'", word);
+    report(parser->diagnostics, 0, "unknown option '%s'%s", word,
+           guess_hint(parser->diagnostics->arena, &guess, word));
 }
 
 static void check_ptx_version(Diagnostics *diagnostics, Target target) {

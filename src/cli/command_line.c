@@ -41,6 +41,7 @@ bool take_separator(CommandLine *line) {
 }
 
 void take_help(CommandLine *line, const char *help) {
+    line->help = help;
     if (take_flag(line, "h") || take_flag(line, "help")) {
         print_bytes(help, strlen(help));
         exit(EXIT_SUCCESS);

@@ -8,7 +8,8 @@
 #include "toolkit/words.h"
 
 typedef struct CommandLine {
-    char **words; /* those not yet read, ending in null */
+    char **words;     /* those not yet read, ending in null */
+    const char *help; /* the last that take_help was given */
 } CommandLine;
 
 /* Each take_ function reads the next word only if it matches. A name is given without its dashes,

@@ -16,6 +16,20 @@ static const char *const OPTIONS_WITH_VALUES[] = {
     "fmad",   "mtriple",          "dump-after", "disable-pass", "opencl-platform",
 };
 
+/* Refuses an unknown option at once, or its value would be taken for a file. */
+static void check_spelling(Arena *arena, const CommandLine *line, const char *option) {
+    static const char unknown[] = "error: unknown option";
+    llptx_result result;
+    llptx_verify(NULL, 0, &option, 1, &result);
+    const char *log = arena_copy(arena, result.log, result.log_size + 1);
+    llptx_result_free(&result);
+    if (!starts_with(log, unknown))
+        return;
+    refuse_mistyped(arena, option, line->help);
+    log += strlen("error: ");
+    die(EXIT_USAGE, "%.*s", (int)strcspn(log, "\n"), log);
+}
+
 void take_compiler_word(Compilation *compilation, CommandLine *line) {
     const char *word = *line->words;
     if (!is_option(word)) {
@@ -45,6 +59,7 @@ void take_compiler_word(Compilation *compilation, CommandLine *line) {
         word = arena_format(compilation->arena, "%s=%s", word, value);
     else
         line->words++;
+    check_spelling(compilation->arena, line, word);
     ARRAY_PUSH(compilation->arena, &compilation->options, word);
 }
 

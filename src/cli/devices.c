@@ -5,9 +5,11 @@
 static const char HELP[] =
     "usage: llptx devices [--json]\n"
     "\n"
+    "  llptx devices --json\n"
+    "\n"
     "Prints the properties of each GPU, of the simulator, and of the devices\n"
     "of each OpenCL platform.\n"
-    "LLPTX_DEVICE=gpu or sim leaves out the other kind.\n";
+    "LLPTX_DEVICE=gpu or sim leaves out the other kind.\n" JSON_HELP;
 
 typedef struct Property {
     const char *key; /* with spaces for the underscores, it is the label too */

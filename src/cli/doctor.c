@@ -14,9 +14,11 @@
 static const char HELP[] =
     "usage: llptx doctor [--json]\n"
     "\n"
+    "  llptx doctor\n"
+    "\n"
     "Shows the CUDA toolkit, the compilers, the driver and the GPUs that llptx finds, and the\n"
     "command that mends each that is missing. Exits with 1 if CUDA programs cannot be built, or\n"
-    "cannot run on the GPU that is there. Having no GPU is no fault.\n";
+    "cannot run on the GPU that is there. Having no GPU is no fault.\n" JSON_HELP;
 
 typedef enum Health {
     HEALTH_OK,

@@ -6,6 +6,8 @@
 
 #include <jansson.h>
 
+#define JSON_HELP "\n  --json   print JSON, for programs to read\n"
+
 /* Reads the command line of one that has no other option. */
 bool wants_json(CommandLine *line, const char *help);
 

@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "driver/files.h"
 #include "llptx.h"
+#include "support/spelling.h"
 
 #include <stdio.h>
 
@@ -39,12 +40,18 @@ static void dispatch(Arena *arena, CommandLine *line) {
         return;
     }
     const char *name = *line->words++;
+    Guess guess = {.typed = option_name(name)};
     for (size_t i = 0; i < COUNT_OF(COMMANDS); i++) {
+        guess_consider(&guess, string_of(COMMANDS[i].name));
         if (strcmp(name, COMMANDS[i].name) == 0) {
             COMMANDS[i].run(arena, line);
             return;
         }
     }
+    if (is_option(name))
+        refuse_mistyped(arena, name, HELP);
+    if (guess.best.length)
+        die(EXIT_USAGE, "'%s' is not a command; did you mean '%s'?", name, guess.best.data);
     die(EXIT_USAGE, "'%s' is not a command; `llptx --help` lists them", name);
 }
 
@@ -58,7 +65,7 @@ int main(int count, char **words) {
     if (setjmp(escape))
         die(EXIT_FAULT, "out of memory");
     Arena arena = {.escape = &escape};
-    (is_nvcc ? command_cc : dispatch)(&arena, &(CommandLine){words + 1});
+    (is_nvcc ? command_cc : dispatch)(&arena, &(CommandLine){.words = words + 1});
     arena_free(&arena);
     return 0;
 }

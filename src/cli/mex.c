@@ -27,7 +27,7 @@ static const char HELP[] =
     "\n";
 
 void command_mex(Arena *arena, CommandLine *line) {
-    MexArguments arguments = read_mex_arguments(arena, take_remaining(arena, line));
+    MexArguments arguments = read_mex_arguments(arena, take_remaining(arena, line), HELP);
     if (arguments.build.wants_help) {
         String folder = replace_text(arena, string_of(own_path(arena, "/mex")), "'", "''");
         const char *help = arena_format(arena, "%s  addpath('%s')\n", HELP, folder.data);

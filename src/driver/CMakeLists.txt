@@ -6,7 +6,7 @@ add_library(driver STATIC
 target_sources(driver PRIVATE openmp_link.c openmp_options.c openmp_sections.c openmp_source.c)
 find_path(XXHASH_HEADERS xxhash.h REQUIRED)
 target_include_directories(driver SYSTEM PRIVATE ${XXHASH_HEADERS})
-target_link_libraries(driver PUBLIC llptx_static toolkit)
+target_link_libraries(driver PUBLIC llptx_static toolkit status_line)
 
 # What every CUDA source includes first.
 file(GLOB_RECURSE headers RELATIVE ${PROJECT_SOURCE_DIR}/runtime/include CONFIGURE_DEPENDS

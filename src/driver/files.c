@@ -30,12 +30,14 @@ static _Noreturn void cannot_read(const char *path, const char *why) {
     die(EXIT_FAULT, "cannot read '%s': %s", input_name(path), why);
 }
 
-static void check_size(const char *path, uint64_t size) {
-    if (size > SIZE_LIMIT)
-        cannot_read(path, "it passes the limit of 2 GiB");
+static void check_size(Arena *arena, const char *path, uint64_t size, uint32_t limit) {
+    if (size > limit)
+        cannot_read(path, limit == SIZE_LIMIT
+                              ? "it passes the limit of 2 GiB"
+                              : arena_format(arena, "it passes the limit of %u MiB", limit >> 20));
 }
 
-static String read_stream(Arena *arena, const char *path, int descriptor) {
+static String read_stream(Arena *arena, const char *path, int descriptor, uint32_t limit) {
     ARRAY(char) bytes = {0};
     for (;;) {
         ARRAY_RESERVE(arena, &bytes, READ_SIZE);
@@ -45,32 +47,42 @@ static String read_stream(Arena *arena, const char *path, int descriptor) {
         if (count == 0)
             return (String){bytes.items, bytes.count};
         bytes.count += (uint32_t)count;
-        check_size(path, bytes.count);
+        check_size(arena, path, bytes.count, limit);
     }
 }
 
-String try_read_file(Arena *arena, const char *path) {
+static String try_read_within(Arena *arena, const char *path, uint32_t limit) {
     if (is_standard_stream(path))
-        return read_stream(arena, path, STDIN_FILENO);
+        return read_stream(arena, path, STDIN_FILENO, limit);
     struct stat status;
     int descriptor = open(path, O_RDONLY);
     if (descriptor < 0 || fstat(descriptor, &status) != 0)
         return (String){0};
     size_t size = (size_t)status.st_size;
-    check_size(path, size);
+    check_size(arena, path, size, limit);
     /* Mapping spares us the pages of libdevice that no one calls. */
     void *mapped = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-    String contents = mapped == MAP_FAILED ? read_stream(arena, path, descriptor)
+    if (mapped == MAP_FAILED && errno == ENOMEM)
+        cannot_read(path, strerror(errno));
+    String contents = mapped == MAP_FAILED ? read_stream(arena, path, descriptor, limit)
                                            : (String){mapped, (uint32_t)size};
     close(descriptor);
     return contents;
 }
 
-String read_file(Arena *arena, const char *path) {
-    String contents = try_read_file(arena, path);
+String try_read_file(Arena *arena, const char *path) {
+    return try_read_within(arena, path, SIZE_LIMIT);
+}
+
+String read_file_within(Arena *arena, const char *path, uint32_t limit) {
+    String contents = try_read_within(arena, path, limit);
     if (!contents.data)
         cannot_read(path, strerror(errno));
     return contents;
+}
+
+String read_file(Arena *arena, const char *path) {
+    return read_file_within(arena, path, SIZE_LIMIT);
 }
 
 static bool write_all(int descriptor, const char *data, size_t size) {

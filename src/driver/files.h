@@ -10,7 +10,10 @@
 /* The contents, which must be under 2 GiB. They stay valid as long as the arena. */
 String read_file(Arena *arena, const char *path);
 
-/* The same, but `data` is null and errno is set if the file cannot be opened. */
+/* The same for a file of at most `limit` bytes. */
+String read_file_within(Arena *arena, const char *path, uint32_t limit);
+
+/* As read_file, but `data` is null and errno is set if the file cannot be opened. */
 String try_read_file(Arena *arena, const char *path);
 
 /* What messages call the file. */

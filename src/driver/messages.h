@@ -15,4 +15,7 @@ _Noreturn void die(ExitStatus status, const char *format, ...) PRINTF_LIKE(2);
 /* Prints `llptx: note: ...`. */
 void note(const char *format, ...) PRINTF_LIKE(1);
 
+/* Ends the program if `option` is a slip for one that `help` names. */
+void refuse_mistyped(Arena *arena, const char *option, const char *help);
+
 #endif

@@ -3,11 +3,12 @@
 #include "driver/files.h"
 #include "driver/messages.h"
 #include "driver/openmp.h"
+#include "support/spelling.h"
 #include "toolkit/locations.h"
 
 #include <ctype.h>
 
-enum { OPTIONS_FILE_LIMIT = 1000 };
+enum { MOST_OPTIONS_FILES = 1000, MOST_OPTIONS_BYTES = 16 << 20 };
 
 static const char SPACES[] = " \t\r\n";
 
@@ -21,7 +22,7 @@ typedef struct Parser {
     const Option *option; /* its row */
     const char *value;
     const char *mode_word; /* the option that chose the mode */
-    unsigned file_count;
+    OptionsFiles files;
     bool forwards_unknown;
     Words unknown;
 } Parser;
@@ -257,17 +258,18 @@ static void forward_unknown(Parser *parser) {
     parser->forwards_unknown = true;
 }
 
-Words read_options_file(Arena *arena, const char *path, unsigned *file_count) {
-    if (++*file_count > OPTIONS_FILE_LIMIT)
-        die(EXIT_USAGE, "more than %d options files; does '%s' name itself?", OPTIONS_FILE_LIMIT,
-            path);
-    String text = read_file(arena, path);
+Words read_options_file(Arena *arena, const char *path, OptionsFiles *files) {
+    String text = read_file_within(arena, path, MOST_OPTIONS_BYTES);
+    files->size += text.length;
+    if (++files->count > MOST_OPTIONS_FILES || files->size > MOST_OPTIONS_BYTES)
+        die(EXIT_USAGE, "more than %d options files, or %d MiB of them; does '%s' name itself?",
+            MOST_OPTIONS_FILES, MOST_OPTIONS_BYTES >> 20, path);
     string_consume(&text, BYTE_ORDER_MARK);
     return split_words(arena, text, SPACES);
 }
 
 static void push_file(Parser *parser, const char *path) {
-    push_words(parser, read_options_file(parser->arena, path, &parser->file_count));
+    push_words(parser, read_options_file(parser->arena, path, &parser->files));
 }
 
 static void read_options_files(Parser *parser) {
@@ -466,7 +468,22 @@ bool takes_next_word(const char *word) {
     return option && option->form != FLAG && !value && option->apply != make_warnings_errors;
 }
 
-static bool is_gcc_option(const char *word) {
+bool is_build_option(const char *word) {
+    return find_option(word, &(const char *){0});
+}
+
+static const char *hint_for(Arena *arena, const char *word) {
+    Guess guess = {.typed = option_name(word)};
+    for (const Option *option = OPTIONS; option < OPTIONS + COUNT_OF(OPTIONS); option++) {
+        guess_consider(&guess, string_of(option->short_name));
+        guess_consider(&guess, string_of(option->long_name));
+    }
+    return guess_hint(arena, &guess, word);
+}
+
+static bool is_gcc_option(Arena *arena, const char *word) {
+    if (starts_with_any(word, WORDS("-max", "-gen", "-gpu")) && *hint_for(arena, word))
+        return false;
     return starts_with_any(word, WORDS("-f", "-W", "-m", "-g", "-pedantic", "-static", "-nostd",
                                        "-B", "--sysroot=", "--param=", "-stdlib=")) ||
            has_word(WORDS("-pthread", "-pipe", "-rdynamic", "-s", "-pie", "-no-pie", "-ansi",
@@ -486,7 +503,7 @@ static void read_option(Parser *parser) {
         return;
     parser->option = is_bare_werror(parser) ? NULL : find_option(word, &parser->value);
     if (!parser->option) {
-        if (!is_gcc_option(word))
+        if (!is_gcc_option(parser->arena, word))
             add_word(parser->arena, &parser->unknown, word);
         add_host_word(parser, word);
         return;
@@ -551,9 +568,11 @@ BuildOptions read_build_options(Arena *arena, Words words) {
         else if (word[0])
             add_input(&parser, kind_of_file(word), word);
     }
-    if (parser.unknown.count && !parser.forwards_unknown)
-        die(EXIT_USAGE, "unknown option '%s'; -Xcompiler passes one to the host's compiler",
-            parser.unknown.items[0]);
+    if (parser.unknown.count && !parser.forwards_unknown) {
+        const char *hint = hint_for(arena, parser.unknown.items[0]);
+        die(EXIT_USAGE, "unknown option '%s'%s", parser.unknown.items[0],
+            *hint ? hint : "; -Xcompiler passes one to the host's compiler");
+    }
     apply_language(&parser.options);
     Mode *mode = &parser.options.mode;
     if (parser.options.links_device_code && *mode != MODE_CUBIN && *mode != MODE_FATBIN)

@@ -106,8 +106,17 @@ typedef struct BuildOptions {
 /* Also takes words from options files, NVCC_PREPEND_FLAGS and NVCC_APPEND_FLAGS. */
 BuildOptions read_build_options(Arena *arena, Words words);
 
+/* What one command line has read so far. Starts zeroed. */
+typedef struct OptionsFiles {
+    unsigned count;
+    size_t size;
+} OptionsFiles;
+
 /* The words in a file of options. It is counted, so that one that names itself is an error. */
-Words read_options_file(Arena *arena, const char *path, unsigned *file_count);
+Words read_options_file(Arena *arena, const char *path, OptionsFiles *files);
+
+/* Whether a word that starts with a dash is one of nvcc's options or ours. */
+bool is_build_option(const char *word);
 
 /* Whether the option's value is the word after it. */
 bool takes_next_word(const char *word);

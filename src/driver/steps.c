@@ -6,6 +6,7 @@
 #include "driver/messages.h"
 #include "driver/process.h"
 #include "toolkit/locations.h"
+#include "toolkit/status_line.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -99,6 +100,7 @@ typedef struct Runner {
     unsigned limit;
     unsigned running;
     uint32_t printed; /* the number of steps whose messages are out */
+    StatusLine status;
     bool has_failed;
     int signal; /* the one that is to end us */
 } Runner;
@@ -194,6 +196,18 @@ static void take_signals(Runner *runner, int signals) {
     }
 }
 
+/* Under a parallel make, the terminal is shared with other builds. */
+static void show_progress(Runner *runner) {
+    const Graph *graph = runner->graph;
+    uint32_t ended = 0;
+    for (uint32_t i = 0; i < graph->steps.count; i++)
+        ended += graph->steps.items[i]->has_ended;
+    if (!runner->jobserver.is_in_force && runner->printed < graph->steps.count)
+        status_line_update(&runner->status, "llptx: %u of %u steps done, making %s", ended,
+                           graph->steps.count,
+                           base_name(graph->steps.items[runner->printed]->output));
+}
+
 static unsigned processor_count(void) {
     cpu_set_t set;
     return sched_getaffinity(0, sizeof set, &set) == 0 ? (unsigned)CPU_COUNT(&set) : 1;
@@ -204,6 +218,7 @@ bool run_steps(Graph *graph) {
         .graph = graph,
         .jobserver = jobserver_join(graph->arena),
         .limit = graph->thread_limit ? graph->thread_limit : processor_count(),
+        .status = status_line_start(),
     };
     int signals = signalfd(-1, &scratch.held, SFD_NONBLOCK | SFD_CLOEXEC);
     if (signals < 0)
@@ -218,7 +233,10 @@ bool run_steps(Graph *graph) {
             break;
         struct pollfd events[] = {{signals, POLLIN, 0},
                                   {wants_token ? runner.jobserver.descriptor : -1, POLLIN, 0}};
-        poll(events, COUNT_OF(events), -1);
+        show_progress(&runner);
+        while (poll(events, COUNT_OF(events), STATUS_LINE_MILLISECONDS) == 0)
+            show_progress(&runner);
+        status_line_erase(&runner.status);
     }
     close(signals);
     print_messages(&runner, true);

@@ -15,13 +15,14 @@ static const char *const API_OPTIONS[] = {
 
 typedef struct Reader {
     Arena *arena;
+    const char *help;
     MexArguments arguments;
     Words pending; /* the words yet to be read, the next one last */
     Words passed;  /* those for the driver */
     /* These bypass the driver, which would part their values at commas. */
     Words preprocessor;
     Words library_folders;
-    unsigned file_count;
+    OptionsFiles files;
     bool has_debug_option;
     bool has_optimize_option;
 } Reader;
@@ -158,20 +159,22 @@ static void read_option(Reader *reader, const char *word) {
         die(EXIT_USAGE,
             "'%s' is not supported: llptx finds the compilers, and builds MEX files only", word);
     } else if (strcmp(word, "--mex") != 0) { /* which mkoctfile wants */
+        if (!is_build_option(word))
+            refuse_mistyped(arena, word, reader->help);
         add_word(arena, &reader->passed, word);
         if (takes_next_word(word) && reader->pending.count)
             add_word(arena, &reader->passed, ARRAY_POP(&reader->pending));
     }
 }
 
-MexArguments read_mex_arguments(Arena *arena, Words words) {
-    Reader reader = {.arena = arena};
+MexArguments read_mex_arguments(Arena *arena, Words words, const char *help) {
+    Reader reader = {.arena = arena, .help = help};
     push_words(&reader, words);
     while (reader.pending.count) {
         const char *word = ARRAY_POP(&reader.pending);
         /* @name/file.c is a method of a class. */
         if (word[0] == '@' && access(word, F_OK) != 0)
-            push_words(&reader, read_options_file(arena, word + 1, &reader.file_count));
+            push_words(&reader, read_options_file(arena, word + 1, &reader.files));
         else if (word[0] == '@')
             read_file_name(&reader, arena_format(arena, "./%s", word));
         else if (word[0] == '-' && word[1])

@@ -24,6 +24,7 @@ typedef struct MexArguments {
     bool is_silent;
 } MexArguments;
 
-MexArguments read_mex_arguments(Arena *arena, Words words);
+/* `help` names the options that a mistyped one may be meant for. */
+MexArguments read_mex_arguments(Arena *arena, Words words, const char *help);
 
 #endif

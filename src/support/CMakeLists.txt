@@ -1,4 +1,4 @@
-set(sources arena.c diagnostics.c map.c text.c)
+set(sources arena.c diagnostics.c map.c spelling.c text.c)
 target_sources(compiler PRIVATE ${sources})
 
 # The same code for what is built around the compiler, since libllptx hides its own copy.

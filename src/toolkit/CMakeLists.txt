@@ -3,6 +3,10 @@ add_library(toolkit STATIC compilers.c cuda.c device.c interpreters.c locations.
 target_compile_definitions(toolkit PUBLIC _GNU_SOURCE)
 target_link_libraries(toolkit PUBLIC support ${CMAKE_DL_LIBS})
 
+add_library(status_line STATIC status_line.c)
+target_compile_definitions(status_line PRIVATE _GNU_SOURCE)
+target_link_libraries(status_line PUBLIC support)
+
 # What scripts/setup fetched is found through links in the build. An installed tree gets a copy of the
 # toolkit, less NVIDIA's own compilers and the libraries that only tests use.
 set(own ${PROJECT_BINARY_DIR}/lib/llptx)

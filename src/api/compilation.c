@@ -17,6 +17,11 @@ typedef struct Compilation {
     llptx_status failure; /* what an error means at this stage */
 } Compilation;
 
+/* glibc gives the heap back to the system once twice the largest block is free, and faulting it in
+ * again would cost a small compile a tenth of its time. So one block outweighs all the rest. Pages
+ * that are not touched cost nothing. */
+enum { FIRST_ARENA_SIZE = 4 << 20, FIRST_SCRATCH_SIZE = 1 << 20 };
+
 /* The log of a compilation that could not be sure of room for one. */
 static const char out_of_memory[] = "error: out of memory\n";
 
@@ -87,8 +92,8 @@ static void hand_over(Text *text, bool is_wanted, const char **string, size_t *s
 
 llptx_status run_compilation(const Request *request, llptx_result *result) {
     Compilation compilation = {
-        .arena.escape = &compilation.escape,
-        .scratch.escape = &compilation.escape,
+        .arena = {.escape = &compilation.escape, .first_size = FIRST_ARENA_SIZE},
+        .scratch = {.escape = &compilation.escape, .first_size = FIRST_SCRATCH_SIZE},
         .diagnostics = {.arena = &compilation.arena, .log.escape = &compilation.escape},
         .ptx.escape = &compilation.escape,
     };

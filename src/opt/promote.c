@@ -24,19 +24,9 @@ static uint32_t pieces_of(const SlotPieces *slots, Stretch stretch, uint32_t *en
     return first;
 }
 
-typedef struct Touched {
-    Stretch read;
-    Stretch written;
-} Touched;
-
-static Touched touched_by(const Promoter *promoter, const Instruction *instruction) {
-    if (!is_memory_operation(instruction))
-        return (Touched){0};
-    const Body *body = promoter->work->body;
-    Stretch first = addressed_stretch(body, &promoter->slots, instruction, 0);
-    if (instruction->opcode == OP_LOAD)
-        return (Touched){.read = first};
-    return (Touched){addressed_stretch(body, &promoter->slots, instruction, 1), first};
+static const SlotAccess *access_by(const Promoter *promoter, Value value) {
+    uint32_t index = promoter->slots.access_of[value];
+    return index ? &promoter->slots.accesses.items[index] : NULL;
 }
 
 static void list_events(Promoter *promoter) {
@@ -49,13 +39,13 @@ static void list_events(Promoter *promoter) {
     for (BlockId id = 0; id < body->blocks.count; id++) {
         first_event[id] = events.count;
         for (Value value = block_at(body, id)->first; value < block_at(body, id)->end; value++) {
-            if (!work->uses[value])
+            const SlotAccess *access = access_by(promoter, value);
+            if (!access)
                 continue;
-            Touched touched = touched_by(promoter, instruction_at(body, value));
             uint32_t end = 0;
-            for (uint32_t i = pieces_of(&promoter->slots, touched.read, &end); i < end; i++)
+            for (uint32_t i = pieces_of(&promoter->slots, access->read, &end); i < end; i++)
                 ARRAY_PUSH(work->scratch, &events, (Event){.variable = i});
-            for (uint32_t i = pieces_of(&promoter->slots, touched.written, &end); i < end; i++)
+            for (uint32_t i = pieces_of(&promoter->slots, access->written, &end); i < end; i++)
                 ARRAY_PUSH(work->scratch, &events, (Event){.variable = i, .is_write = true});
         }
     }
@@ -103,15 +93,15 @@ static Value written_value(Copier *copier, const Instruction *instruction, int32
 static bool rewrite_access(Copier *copier, Value value) {
     Promoter *promoter = copier->context;
     const Instruction *instruction = instruction_at(copier->from, value);
-    Touched touched = touched_by(promoter, instruction);
-    if (!touched.read.spot && !touched.written.spot)
+    const SlotAccess *access = access_by(promoter, value);
+    if (!access)
         return false;
-    read_stretch(promoter, touched.read);
+    read_stretch(promoter, access->read);
     const Part *parts = promoter->parts.items;
     if (instruction->opcode == OP_LOAD) {
         copier->map[value] =
             read_parts(copier->builder, parts, promoter->parts.count, 0, instruction->type);
-    } else if (!touched.written.spot) {
+    } else if (!access->written.spot) {
         Value address = copy_value(copier, instruction->operands[0]);
         for (uint32_t i = 0; i < promoter->parts.count; i++)
             if (built(copier->builder, parts[i].value)->opcode != OP_UNDEFINED)
@@ -119,12 +109,12 @@ static bool rewrite_access(Copier *copier, Value value) {
                             access_moved(destination_access(instruction->access), parts[i].offset));
     }
     uint32_t end = 0;
-    for (uint32_t i = pieces_of(&promoter->slots, touched.written, &end); i < end; i++) {
+    for (uint32_t i = pieces_of(&promoter->slots, access->written, &end); i < end; i++) {
         SlotPiece piece = promoter->slots.pieces.items[i];
         Definition write = promoter->next_event++;
         if (promoter->plan.is_needed[write])
             promoter->values[write] = written_value(
-                copier, instruction, (int32_t)(piece.spot - touched.written.spot), piece.type);
+                copier, instruction, (int32_t)(piece.spot - access->written.spot), piece.type);
     }
     return true;
 }

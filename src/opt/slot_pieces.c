@@ -50,52 +50,81 @@ static unsigned address_count(const Instruction *instruction) {
     return instruction->opcode == OP_MEMCPY || instruction->opcode == OP_MEMMOVE ? 2 : 1;
 }
 
-Stretch addressed_stretch(const Body *body, const SlotPieces *pieces,
-                          const Instruction *instruction, unsigned index) {
-    if (index >= address_count(instruction) || instruction->opcode > OP_MEMSET)
-        return (Stretch){0};
-    SlotAddress address = slot_address(body, instruction->operands[index]);
-    if (!address.is_slot || !pieces->first_spot[address.slot])
-        return (Stretch){0};
-    return (Stretch){pieces->first_spot[address.slot] +
-                         (uint32_t)accessed_offset(instruction, address),
-                     promotable_size(body, instruction)};
-}
-
 /* Which slots qualify ------------------------------------------------------------------------ */
 
 enum { UNUSED, ACCESSED, ESCAPED };
 
-static void classify_uses(const Body *body, const Instruction *instruction, uint8_t *states) {
+/* An operand that addresses bytes within a slot. */
+typedef struct Reference {
+    Value user;
+    uint32_t slot;
+    uint32_t offset;
+    uint32_t size : 31;
+    uint32_t is_read : 1;
+} Reference;
+
+typedef struct Survey {
+    uint8_t *states; /* by slot */
+    ARRAY(Reference) references;
+} Survey;
+
+static void classify_uses(const Work *work, Value user, Survey *survey) {
+    const Body *body = work->body;
+    const Instruction *instruction = instruction_at(body, user);
     ValueList operands = operands_of(body, instruction);
     for (uint32_t i = 0; i < operands.count; i++) {
         SlotAddress address = slot_address(body, operands.items[i]);
-        if (!address.is_slot)
+        if (!address.is_slot || survey->states[address.slot] == ESCAPED)
             continue;
         uint32_t size = i < address_count(instruction) ? promotable_size(body, instruction) : 0;
         uint64_t offset = accessed_offset(instruction, address);
         uint32_t slot_size = body->slots.items[address.slot].size;
         bool fits = size && offset <= slot_size && offset + size <= slot_size;
-        states[address.slot] = (uint8_t)max_u32(states[address.slot], fits ? ACCESSED : ESCAPED);
+        survey->states[address.slot] = fits ? ACCESSED : ESCAPED;
+        if (fits)
+            ARRAY_PUSH(work->scratch, &survey->references,
+                       (Reference){user, address.slot, (uint32_t)offset, size,
+                                   i || instruction->opcode == OP_LOAD});
     }
 }
 
-static void classify_slots(const Work *work, uint8_t *states) {
+static Survey survey_slots(const Work *work) {
     const Body *body = work->body;
+    Survey survey = {.states = ALLOCATE(work->scratch, uint8_t, body->slots.count)};
+    ARRAY_RESERVE(work->scratch, &survey.references, body->instructions.count);
     for (Value value = 1; value < body->instructions.count; value++) {
         const Instruction *instruction = instruction_at(body, value);
-        if (!work->uses[value] || slot_address(body, value).is_slot)
+        if (!work->uses[value] || is_floating(instruction) || slot_address(body, value).is_slot)
             continue;
         if (instruction->opcode != OP_PARAMETER) {
-            classify_uses(body, instruction, states);
+            classify_uses(work, value, &survey);
             continue;
         }
         for (uint32_t edge = block_at(body, instruction->operands[1])->incoming; edge;
              edge = edge_at(body, edge)->next) {
             SlotAddress address = slot_address(body, incoming_argument(body, edge, instruction));
             if (address.is_slot)
-                states[address.slot] = ESCAPED;
+                survey.states[address.slot] = ESCAPED;
         }
+    }
+    return survey;
+}
+
+static void list_accesses(const Work *work, const Survey *survey, SlotPieces *result) {
+    result->access_of = ALLOCATE(work->scratch, uint32_t, work->body->instructions.count);
+    ARRAY_RESERVE(work->scratch, &result->accesses, survey->references.count + 1);
+    ARRAY_PUSH(work->scratch, &result->accesses, (SlotAccess){0});
+    for (uint32_t i = 0; i < survey->references.count; i++) {
+        Reference reference = survey->references.items[i];
+        if (!result->first_spot[reference.slot])
+            continue;
+        if (!result->access_of[reference.user]) {
+            result->access_of[reference.user] = result->accesses.count;
+            ARRAY_PUSH(work->scratch, &result->accesses, (SlotAccess){.value = reference.user});
+        }
+        SlotAccess *access = &ARRAY_LAST(&result->accesses);
+        *(reference.is_read ? &access->read : &access->written) =
+            (Stretch){result->first_spot[reference.slot] + reference.offset, reference.size};
     }
 }
 
@@ -125,25 +154,23 @@ static void share_cuts(uint8_t *cuts, const Copy *copies, uint32_t count) {
     }
 }
 
+static void cut_around(uint8_t *cuts, Stretch stretch, unsigned mark) {
+    cut_at(cuts, stretch.spot, mark);
+    cut_at(cuts, stretch.spot + stretch.size, CUT);
+}
+
 static void find_cuts(const Work *work, const SlotPieces *pieces, uint8_t *cuts) {
     const Body *body = work->body;
     ARRAY(Copy) copies = {0};
-    for (Value value = 1; value < body->instructions.count; value++) {
-        const Instruction *instruction = instruction_at(body, value);
-        if (!is_memory_operation(instruction) || !work->uses[value])
-            continue;
-        unsigned mark = instruction->opcode == OP_LOAD ? instruction->type : CUT;
-        if (instruction->opcode == OP_STORE)
-            mark = instruction_at(body, instruction->operands[1])->type;
-        Stretch stretches[2] = {0};
-        for (unsigned i = 0; i < address_count(instruction); i++) {
-            stretches[i] = addressed_stretch(body, pieces, instruction, i);
-            cut_at(cuts, stretches[i].spot, mark);
-            cut_at(cuts, stretches[i].spot + stretches[i].size, CUT);
-        }
-        if (stretches[0].spot && stretches[1].spot)
+    for (uint32_t i = 1; i < pieces->accesses.count; i++) {
+        const SlotAccess *access = &pieces->accesses.items[i];
+        bool is_scalar = is_scalar_access(instruction_at(body, access->value));
+        unsigned mark = is_scalar ? accessed_type(body, access->value) : CUT;
+        cut_around(cuts, access->written, mark);
+        cut_around(cuts, access->read, mark);
+        if (access->written.spot && access->read.spot)
             ARRAY_PUSH(work->scratch, &copies,
-                       (Copy){stretches[0].spot, stretches[1].spot, stretches[0].size});
+                       (Copy){access->written.spot, access->read.spot, access->read.size});
     }
     share_cuts(cuts, copies.items, copies.count);
 }
@@ -170,12 +197,11 @@ bool find_slot_pieces(const Work *work, SlotPieces *result) {
     const Body *body = work->body;
     if (!body->slots.count)
         return false;
-    uint8_t *states = ALLOCATE(work->scratch, uint8_t, body->slots.count);
-    classify_slots(work, states);
+    Survey survey = survey_slots(work);
     *result = (SlotPieces){.first_spot = ALLOCATE(work->scratch, uint32_t, body->slots.count)};
     uint32_t end = sizeof(uint64_t);
     for (uint32_t slot = 0; slot < body->slots.count && end < INT32_MAX / 2; slot++) {
-        if (states[slot] == ACCESSED && body->slots.items[slot].size <= LARGEST_SLOT) {
+        if (survey.states[slot] == ACCESSED && body->slots.items[slot].size <= LARGEST_SLOT) {
             result->first_spot[slot] = end;
             end += align_up(body->slots.items[slot].size, sizeof(uint64_t));
         }
@@ -185,6 +211,7 @@ bool find_slot_pieces(const Work *work, SlotPieces *result) {
     uint8_t *cuts = ALLOCATE(work->scratch, uint8_t, end + 1);
     result->piece_at = ALLOCATE_RAW(work->scratch, uint32_t, end);
     ARRAY_RESERVE(work->scratch, &result->pieces, end / 6);
+    list_accesses(work, &survey, result);
     find_cuts(work, result, cuts);
     make_pieces(work->scratch, result, cuts, end);
     return true;

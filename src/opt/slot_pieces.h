@@ -13,23 +13,28 @@ typedef struct SlotPiece {
     uint32_t type;
 } SlotPiece;
 
-typedef struct SlotPieces {
-    uint32_t *first_spot; /* by slot; zero if it stays in memory */
-    uint32_t *piece_at;   /* by spot: the piece that starts there */
-    ARRAY(SlotPiece) pieces;
-} SlotPieces;
-
-/* Returns whether any slot qualifies. */
-bool find_slot_pieces(const Work *work, SlotPieces *result);
-
-/* A stretch of a promoted slot that an instruction reads or writes. */
+/* A stretch of a promoted slot. */
 typedef struct Stretch {
     uint32_t spot; /* zero if the memory is no promoted slot's */
     uint32_t size;
 } Stretch;
 
-/* What operand `index` of a memory operation addresses. */
-Stretch addressed_stretch(const Body *body, const SlotPieces *pieces,
-                          const Instruction *instruction, unsigned index);
+/* A live instruction that accesses a promoted slot. */
+typedef struct SlotAccess {
+    Value value;
+    Stretch read;
+    Stretch written;
+} SlotAccess;
+
+typedef struct SlotPieces {
+    uint32_t *first_spot; /* by slot; zero if it stays in memory */
+    uint32_t *piece_at;   /* by spot: the piece that starts there */
+    ARRAY(SlotPiece) pieces;
+    ARRAY(SlotAccess) accesses;
+    uint32_t *access_of; /* by Value: an index into them, or zero */
+} SlotPieces;
+
+/* Returns whether any slot qualifies. */
+bool find_slot_pieces(const Work *work, SlotPieces *result);
 
 #endif

@@ -8,9 +8,7 @@ struct ArenaChunk {
     char bytes[];
 };
 
-/* Chunks double up to a limit. The first ones stay under the size at which malloc maps fresh
- * pages, since faulting those in would cost a small compile more than its work. */
-enum { FIRST_CHUNK_SIZE = 32 << 10, LARGEST_CHUNK_SIZE = 8 << 20 };
+enum { USUAL_FIRST_SIZE = 32 << 10, LARGEST_CHUNK_SIZE = 8 << 20 }; /* chunks double up to this */
 
 static _Noreturn void out_of_memory(Arena *arena) {
     longjmp(*arena->escape, ESCAPE_OUT_OF_MEMORY);
@@ -28,7 +26,9 @@ static ArenaChunk *take_spare_chunk(Arena *arena, size_t size) {
 }
 
 static ArenaChunk *new_chunk(Arena *arena, size_t least_size) {
-    size_t size = arena->chunks ? 2 * arena->chunks->size : FIRST_CHUNK_SIZE;
+    size_t size = arena->first_size ? arena->first_size : USUAL_FIRST_SIZE;
+    if (arena->chunks)
+        size = 2 * arena->chunks->size;
     if (size > LARGEST_CHUNK_SIZE)
         size = LARGEST_CHUNK_SIZE;
     if (size < least_size)

@@ -29,6 +29,7 @@ typedef struct Arena {
     ArenaChunk *chunks; /* in use, newest first */
     ArenaChunk *spare;  /* released by arena_rewind, and used again before new ones */
     jmp_buf *escape;
+    size_t first_size; /* of its first chunk; zero for a small one */
 } Arena;
 
 typedef struct ArenaMark {

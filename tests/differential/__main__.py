@@ -93,6 +93,7 @@ def main() -> int:
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="processes at a time")
     parser.add_argument("--save", type=Path, metavar="DIR", help="reduce and keep what fails")
     arguments = parser.parse_args()
+    os.environ.pop("LD_PRELOAD", None)  # a sanitizer's runtime is not for Csmith and clang
     kind, end = arguments.kind, arguments.first + arguments.count
     step = CHUNKS[kind]
     starts = range(arguments.first // step * step, end, step)

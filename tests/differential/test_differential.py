@@ -12,12 +12,17 @@ import pytest
 from differential import check, generated_cases
 from harness import build, compiler, tools
 
+SANITIZER = os.environ.get("LLPTX_SANITIZER_RUNTIME")
+
 
 def run_programs(kind, seeds):
     """Returns how many programs there were."""
+    settings = {"PYTHONPATH": str(build.ROOT / "tests")}
+    if SANITIZER:
+        settings |= {"LD_PRELOAD": SANITIZER, "ASAN_OPTIONS": "detect_leaks=0"}
     process = subprocess.run(
         [sys.executable, "-m", "differential", kind, "0", str(seeds)],
-        env={**os.environ, "PYTHONPATH": str(build.ROOT / "tests")},
+        env=os.environ | settings,
         capture_output=True,
         text=True,
         check=False,
@@ -28,7 +33,7 @@ def run_programs(kind, seeds):
 
 @pytest.mark.fuzz
 def test_generated_modules():
-    seeds = max(2000, 500 * build.FUZZ_SCALE)
+    seeds = max(500 if SANITIZER else 2000, 500 * build.FUZZ_SCALE)
     assert run_programs("generated", seeds) == seeds
 
 

@@ -171,9 +171,9 @@ static void take_choice(Word *word) {
 }
 
 static void choose_literals(Word *word, const Variant *variant, unsigned index) {
-    while (index < word->class.operand_count && !is_literal(word->operands[index]))
+    while (index < 3 && !(word->operands[index] && is_literal(word->operands[index])))
         index++;
-    if (index == word->class.operand_count) {
+    if (index >= 3) {
         take_choice(word);
         return;
     }

@@ -96,12 +96,16 @@ static void free_block(const Construct *construct, Block *block) {
     *block = (Block){0};
 }
 
+void free_spare_blocks(const Construct *construct) {
+    for (unsigned i = 0; i < SPARE_BLOCK_COUNT; i++)
+        free_block(construct, &construct->device->spare_blocks[i]);
+}
+
 CUdeviceptr try_allocate(const Construct *construct, size_t size) {
     CUdeviceptr address = 0;
     CUresult result = cuda.cuMemAlloc_v2(&address, size);
     if (result == CUDA_ERROR_OUT_OF_MEMORY) {
-        for (unsigned i = 0; i < SPARE_BLOCK_COUNT; i++)
-            free_block(construct, &construct->device->spare_blocks[i]);
+        free_spare_blocks(construct);
         result = cuda.cuMemAlloc_v2(&address, size);
     }
     if (result == CUDA_ERROR_OUT_OF_MEMORY || result == CUDA_ERROR_INVALID_VALUE)

@@ -37,6 +37,7 @@ typedef struct Device {
     unsigned next_spare;
     Ranges mappings;
     Ranges kernels;
+    Ranges modules;
     uint64_t image_serial; /* of the last image that has been loaded */
 } Device;
 
@@ -66,6 +67,7 @@ void wait_for_work(Construct *construct);
 CUdeviceptr try_allocate(const Construct *construct, size_t size);
 Block allocate(const Construct *construct, size_t size, const char *name);
 void release(const Construct *construct, Block block);
+void free_spare_blocks(const Construct *construct);
 
 /* The first may finish later, but has read the host's memory unless the program has pinned that. */
 void copy_to_device(Construct *construct, CUdeviceptr to, const void *from, size_t size,

@@ -3,6 +3,7 @@
 #include "launch.h"
 #include "mappings.h"
 
+#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -14,11 +15,17 @@ typedef struct Registration {
     uint64_t serial;
 } Registration;
 
+typedef struct Module {
+    Range image; /* its first byte */
+    CUmodule handle;
+} Module;
+
 /* Taken after a device's lock, never before. */
 static pthread_mutex_t registry_lock = PTHREAD_MUTEX_INITIALIZER;
 static Registration *registry; /* oldest first */
 static _Atomic uint64_t latest_serial;
 static atomic_bool requires_unified_memory;
+static atomic_bool is_exiting;
 
 bool has_unified_memory(void) {
     return requires_unified_memory;
@@ -43,8 +50,33 @@ void __llptx_omp_register(const Image *image) {
     pthread_mutex_unlock(&registry_lock);
 }
 
-/* The module stays loaded: when a program ends, the driver may have shut down already. */
-static void forget(Device *device, const Image *image) {
+static bool is_in_library_of(uintptr_t address, const Image *image) {
+    Dl_info owner;
+    Dl_info library;
+    return dladdr((const void *)address, &owner) && dladdr(image, &library) &&
+           owner.dli_fbase == library.dli_fbase;
+}
+
+/* Another library may come to the same addresses, and must not find them present. After the last,
+ * no code is left that could use what is mapped. */
+static void free_library(const Construct *construct, const Image *image, bool is_last) {
+    Device *device = construct->device;
+    Mapping *mapping;
+    for (uintptr_t next = 0; (mapping = ranges_first(&device->mappings, next, UINTPTR_MAX));) {
+        next = mapping->host.end;
+        if (is_last || is_in_library_of(mapping->host.begin, image))
+            remove_mapping(construct, mapping);
+    }
+    free_spare_blocks(construct);
+    Module *module = ranges_find(&device->modules, (uintptr_t)image);
+    if (module) {
+        cuda.cuModuleUnload(module->handle);
+        ranges_remove(&device->modules, module);
+    }
+}
+
+/* A program that ends frees nothing, since the driver may have shut down already. */
+static void forget(Device *device, const Image *image, bool is_last) {
     Construct construct = {.device = device};
     lock_device(&construct);
     for (const Entry *entry = image->entries; entry < image->end; entry++) {
@@ -54,6 +86,11 @@ static void forget(Device *device, const Image *image) {
             ranges_remove(&device->kernels, kernel);
         if (mapping && mapping->declared_by == image)
             remove_mapping(&construct, mapping);
+    }
+    if (!is_exiting && cuda.cuCtxPushCurrent_v2(device->context) == CUDA_SUCCESS) {
+        free_library(&construct, image, is_last);
+        CUcontext context;
+        cuda.cuCtxPopCurrent_v2(&context);
     }
     unlock_device(&construct);
 }
@@ -66,10 +103,11 @@ void __llptx_omp_unregister(const Image *image) {
     Registration *registration = *link;
     *link = registration->next;
     free(registration);
+    bool is_last = !registry;
     pthread_mutex_unlock(&registry_lock);
     for (int number = 0; number < cuda.device_count; number++)
         if (used_device(number))
-            forget(used_device(number), image);
+            forget(used_device(number), image, is_last);
 }
 
 static CUmodule load_module(const Construct *construct, const Image *image) {
@@ -114,9 +152,21 @@ static void declare_variable(Construct *construct, const Image *image, CUmodule 
         add_mapping(construct->device, mapping);
 }
 
+static void note_exit(void) {
+    is_exiting = true;
+}
+
+static void watch_for_exit(void) {
+    atexit(note_exit);
+}
+
 static void load_image(Construct *construct, const Image *image) {
     Ranges *kernels = &construct->device->kernels;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_for_exit);
     CUmodule module = load_module(construct, image);
+    Module loaded = {{(uintptr_t)image, (uintptr_t)image + 1}, module};
+    ranges_add(&construct->device->modules, &loaded, sizeof loaded);
     for (const Entry *entry = image->entries; entry < image->end; entry++) {
         uintptr_t address = (uintptr_t)entry->address;
         Kernel kernel = {{address, address + 1}, image, entry->name, .module = module};

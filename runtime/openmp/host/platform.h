@@ -30,6 +30,7 @@
     X(cuMemsetD8Async)                                                                             \
     X(cuModuleGetFunction)                                                                         \
     X(cuModuleGetGlobal_v2)                                                                        \
+    X(cuModuleUnload)                                                                              \
     X(cuModuleLoadDataEx)                                                                          \
     X(cuOccupancyMaxActiveBlocksPerMultiprocessor)                                                 \
     X(cuStreamCreate)                                                                              \

@@ -1,18 +1,13 @@
 """Builds MEX files with `llptx mex`, and calls them in Octave."""
 
-import os
 import re
 import subprocess
 from collections.abc import Mapping
 from pathlib import Path
 
 from harness.build import BUILD, llptx, run
-from harness.cuda import ENVIRONMENT, write
+from harness.cuda import ENVIRONMENT, PRELOAD, write
 from harness.tools import need
-
-# A sanitized simulator needs its runtime loaded first, and interpreters leak.
-_RUNTIME = os.environ.get("LLPTX_SANITIZER_RUNTIME")
-HOST_ENVIRONMENT = {"LD_PRELOAD": _RUNTIME, "ASAN_OPTIONS": "detect_leaks=0"} if _RUNTIME else {}
 
 
 def mex(
@@ -31,7 +26,7 @@ def for_octave(
 def octave(code: str) -> str:
     """What the code prints. A failed `assert` in it raises an error here."""
     command = (need("octave-cli"), "--norc", "--no-history", "--path", BUILD / "lib/llptx/mex")
-    return run(*command, "--eval", code, env={**ENVIRONMENT, **HOST_ENVIRONMENT}).stdout
+    return run(*command, "--eval", code, env={**ENVIRONMENT, **PRELOAD}).stdout
 
 
 def function(name: str | Path, value: str, before: str = "") -> Path:

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from harness.build import run
-from harness.cuda import findings, write
-from harness.mex import HOST_ENVIRONMENT, exports, function, library, mex, needed_libraries
+from harness.cuda import PRELOAD, findings, write
+from harness.mex import exports, function, library, mex, needed_libraries
 from harness.tools import need
 
 SUM = """
@@ -50,8 +50,8 @@ def build(root, *arguments, status=0):
 
 def call(root, *values, file="f.mexa64"):
     # The sanitizer's runtime needs a whole libstdc++.
-    environment = {**library_path(root), **HOST_ENVIRONMENT}
-    if HOST_ENVIRONMENT:
+    environment = {**library_path(root), **PRELOAD}
+    if PRELOAD:
         environment["LD_LIBRARY_PATH"] = f"{root}/bin/glnxa64"
     return run(root / "bin/matlab", f"./{file}", *values, env=environment).stdout.splitlines()
 

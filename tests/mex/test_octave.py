@@ -98,12 +98,27 @@ def test_the_example_blurs_on_both_paths():
 def test_openmp_offloads_and_is_cleared():
     for_octave("--sim", "-fopenmp", PROGRAMS / "offload.c")
     assert exports("offload.mex") - {"__octave_mex_soversion__"} == {"mexFunction"}
+    before = "#include <cuda_runtime.h>\nstatic size_t available;"
+    for_octave(
+        "--sim", function("free_bytes.c", "(cudaMemGetInfo(&available, 0), available)", before)
+    )
+    shutil.copy("offload.mex", "other.mex")
     octave("""
-        for n = [300, 7, 40]
+        function check(n)
             [on_device, on_host] = offload(1:n);
-            assert([on_device, on_host], sumsq(1:n) * [1, 1]);
+            assert([on_device, on_host], sumsq(1:n) * [n, 1]);
             clear offload
         end
+        at_first = free_bytes();
+        check(300);
+        check(7);
+        assert(at_first - free_bytes() < 2^19);
+
+        [~, ~] = other(1:2);
+        check(40);
+        check(9);
+        [on_device, ~] = other(1:3);
+        assert(on_device, 14 * 2);
     """)
 
 

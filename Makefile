@@ -63,11 +63,13 @@ bench:
 	$(call build,bench)
 	$(call benchmark,prepare)
 	$(call benchmark,compile_time $(if $(JOBS),"$(JOBS)"))
+	$(call benchmark,ptxas_time $(if $(JOBS),"$(JOBS)"))
 	$(call benchmark,growth)
 	$(call benchmark,build_time)
 	$(call benchmark,kernel_time)
 	$(call benchmark,agreement)
 	$(call benchmark,simulator_time)
+	$(call benchmark,numba_time)
 	$(call benchmark,triton_time)
 
 corpus:

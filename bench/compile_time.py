@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bench import prepare
-from bench.jobs import Job, find_jobs, kernel_jobs
+from bench.jobs import Job, find_jobs, own_jobs
 from harness import build, compiler, nvvm, tools
 
 Timer = Callable[[Job], float | None]
@@ -41,7 +41,7 @@ class Libnvvm:
         return time.process_time() - start
 
 
-def _children_seconds() -> float:
+def children_seconds() -> float:
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
 
@@ -59,10 +59,10 @@ class Llvm:
 
     def _compile(self, level: str, architecture: str) -> float:
         flags = [level, "-mtriple=nvptx64-nvidia-cuda", f"-mcpu={architecture}", "-mattr=+ptx88"]
-        start = _children_seconds()
+        start = children_seconds()
         build.run("opt-22", *flags, self.linked, "-o", self.optimized)
         build.run("llc-22", *flags, self.optimized, "-o", self.optimized.with_suffix(".ptx"))
-        return _children_seconds() - start
+        return children_seconds() - start
 
     def __call__(self, job: Job) -> float | None:
         settings = dict(option.partition("=")[::2] for option in job.options)
@@ -123,7 +123,7 @@ def print_group(
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("jobs", nargs="?", type=Path, help="default: the benchmark kernels")
+    parser.add_argument("jobs", nargs="?", type=Path, help="default: our own kernels")
     parser.add_argument("--peers", default="libnvvm,llvm", help="default: %(default)s")
     parser.add_argument("--repeats", type=int, default=1, help="take each job's least of so many")
     parser.add_argument("--verify", action="store_true", help="verify first, as numba-cuda does")
@@ -131,7 +131,7 @@ def main() -> int:
     if not options.jobs and not prepare.is_done():
         return prepare.skip("Compile time", prepare.NOT_DONE)
     with tempfile.TemporaryDirectory() as scratch:
-        jobs = find_jobs(options.jobs) if options.jobs else kernel_jobs(Path(scratch))
+        jobs = find_jobs(options.jobs) if options.jobs else own_jobs(Path(scratch))
         if not jobs:
             parser.error(f"{options.jobs} holds no .ll or .bc file")
         llptx = Libnvvm(nvvm.OURS, options.verify)

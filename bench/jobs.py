@@ -49,14 +49,18 @@ _OLDER_SPELLINGS = (
 )
 
 
-def kernel_jobs(folder: Path) -> list[Job]:
-    """Writes a job for each benchmark kernel into the folder."""
-    jobs = []
-    for name in prepare.kernel_names():
-        text = prepare.ir_path(name).read_text()
-        for pattern, older in _OLDER_SPELLINGS:
-            text = re.sub(pattern, older, text)
-        module = folder / f"{name}.ll"
-        module.write_text(text)
-        jobs.append(Job("kernels", name, [module], ["-arch=compute_100"]))
+def _respelled(group: str, source: Path, folder: Path) -> Job:
+    text = source.read_text()
+    for pattern, older in _OLDER_SPELLINGS:
+        text = re.sub(pattern, older, text)
+    module = folder / source.name
+    module.write_text(text)
+    return Job(group, source.stem, [module], ["-arch=compute_100"])
+
+
+def own_jobs(folder: Path) -> list[Job]:
+    """Writes a job for each benchmark kernel into the folder, and one for a Thrust program."""
+    jobs = [_respelled("kernels", prepare.ir_path(name), folder) for name in prepare.kernel_names()]
+    if thrust := prepare.thrust_ir():
+        jobs.append(_respelled("thrust", thrust, folder))
     return jobs

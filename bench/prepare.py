@@ -44,13 +44,22 @@ def _clang_command(clang: Path, toolkit: Path) -> list[object]:
     return [clang, *flags.split(), f"--cuda-path={toolkit}", "-isystem", toolkit / "include/cccl"]
 
 
-def _make(command: list[object], name: str, output: Path) -> None:
-    source = SOURCES / f"{name}.cu"
+def _make(command: list[object], source: Path, output: Path) -> None:
     changed = max(source.stat().st_mtime, Path(__file__).stat().st_mtime)
     if not output.exists() or output.stat().st_mtime < changed:
         partial = output.with_name(f"{output.name}.partial")
         build.run(*command, source, "-o", partial)
         partial.replace(output)
+
+
+def thrust_ir() -> Path | None:
+    """Made on first use, since it takes seconds and no test needs it. None without the tools."""
+    clang, nvcc = tools.program("clang++-22"), tools.program("nvcc")
+    output = PREPARED / "thrust.ll"
+    if clang and nvcc:
+        source = SOURCES.with_name("builds") / "thrust.cu"
+        _make(_clang_command(clang, nvcc.resolve().parents[1]), source, output)
+    return output if output.exists() else None
 
 
 def main() -> int:
@@ -62,7 +71,7 @@ def main() -> int:
     PREPARED.mkdir(parents=True, exist_ok=True)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         steps = [
-            pool.submit(_make, command, name, path(name))
+            pool.submit(_make, command, SOURCES / f"{name}.cu", path(name))
             for name in kernel_names()
             for command, path in ((parse, ir_path), (peer, nvcc_ptx_path))
         ]

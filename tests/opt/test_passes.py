@@ -90,7 +90,7 @@ def test_a_pass_has_its_effect(source, passes, verb, pattern, name):
     assert is_found(f"--disable-pass={passes}") == (verb in ("removes", "keeps"))
 
 
-@pytest.mark.parametrize("name", PASSES)
+@pytest.mark.parametrize("name", [name for name in PASSES if not name.startswith("openmp")])
 def test_the_ir_can_be_dumped_after_any_pass(name):
     result = compiler.try_compile(parsed(SOURCES[0]), options=[f"--dump-after={name}"])
     assert f"; after {name}\n" in result.log

@@ -1,39 +1,54 @@
 #include "ir/copy.h"
 
+#include "ir/builder_state.h"
+
 static Arena *scratch_of(const Copier *copier) {
     return copier->builder->program->scratch;
 }
 
 /* Liveness ----------------------------------------------------------------------------------- */
 
+typedef struct UseCounter {
+    uint32_t *uses;
+    Value *late; /* live values that the sweep has already passed */
+    uint32_t late_count;
+    Value sweep;
+} UseCounter;
+
+static inline void count_use(UseCounter *counter, Value value) {
+    if (counter->uses[value]++ == 0 && UNLIKELY(value > counter->sweep))
+        counter->late[counter->late_count++] = value;
+}
+
+static inline void count_uses_by(const Body *body, const Instruction *user, UseCounter *counter) {
+    ValueList operands = operands_of(body, user);
+    for (uint32_t i = 0; i < operands.count; i++)
+        count_use(counter, operands.items[i]);
+    if (user->opcode != OP_PARAMETER)
+        return;
+    for (uint32_t edge = block_at(body, user->operands[1])->incoming; edge;
+         edge = edge_at(body, edge)->next)
+        count_use(counter, incoming_argument(body, edge, user));
+}
+
+/* One sweep backward finds all uses but those along back edges. */
 void count_uses_into(const Program *program, const Body *body, uint32_t *uses) {
     memset(uses, 0, body->instructions.count * sizeof *uses);
     ArenaMark mark = arena_mark(program->scratch);
-    Value *work = ALLOCATE_RAW(program->scratch, Value, body->instructions.count);
-    uint32_t count = 0;
-    for (Value value = 1; value < body->instructions.count; value++) {
-        const Instruction *instruction = instruction_at(body, value);
-        if (instruction->opcode >= OP_LOAD &&
-            instruction_effects(program, body, instruction) & EFFECTS_KEPT) {
-            uses[value] = 1;
-            work[count++] = value;
-        }
-    }
-    while (count) {
-        const Instruction *instruction = instruction_at(body, work[--count]);
-        ValueList operands = operands_of(body, instruction);
-        for (uint32_t i = 0; i < operands.count; i++)
-            if (uses[operands.items[i]]++ == 0)
-                work[count++] = operands.items[i];
-        if (instruction->opcode != OP_PARAMETER)
+    UseCounter counter = {uses, ALLOCATE_RAW(program->scratch, Value, body->instructions.count), 0,
+                          body->instructions.count - 1};
+    for (; counter.sweep > 0; counter.sweep--) {
+        const Instruction *instruction = instruction_at(body, counter.sweep);
+        if (is_floating(instruction))
             continue;
-        for (uint32_t edge = block_at(body, instruction->operands[1])->incoming; edge;
-             edge = edge_at(body, edge)->next) {
-            Value argument = incoming_argument(body, edge, instruction);
-            if (uses[argument]++ == 0)
-                work[count++] = argument;
-        }
+        if (instruction->opcode >= OP_LOAD)
+            uses[counter.sweep] +=
+                (instruction_effects(program, body, instruction) & EFFECTS_KEPT) != 0;
+        if (uses[counter.sweep])
+            count_uses_by(body, instruction, &counter);
     }
+    while (counter.late_count)
+        count_uses_by(body, instruction_at(body, counter.late[--counter.late_count]), &counter);
     arena_rewind(program->scratch, mark);
 }
 
@@ -103,6 +118,15 @@ static void enter_region_of(Copier *copier, BlockId block) {
 
 /* Instructions ------------------------------------------------------------------------------- */
 
+/* Notes that a value's copy is exact, if it is new and the folder can tell it from no other. */
+static void note_if_exact(Copier *copier, Value value, Value first_new) {
+    Value copy = copier->map[value];
+    const Instruction *old = instruction_at(copier->from, value);
+    if (copy >= first_new &&
+        memcmp(old, built(copier->builder, copy), offsetof(Instruction, operands)) == 0)
+        copier->exact[value] = copy;
+}
+
 Value copy_unmapped_value(Copier *copier, Value value) {
     Builder *builder = copier->builder;
     Instruction instruction = *instruction_at(copier->from, value);
@@ -116,13 +140,20 @@ Value copy_unmapped_value(Copier *copier, Value value) {
         instruction.operands[0] = built(builder, *address)->operands[0];
     }
     copier->map[value] = build(builder, instruction);
+    note_if_exact(copier, value, 0);
     return copier->map[value];
 }
 
 Instruction copy_operands(Copier *copier, Value value) {
     Instruction instruction = *instruction_at(copier->from, value);
-    for (unsigned i = 0; i < opcode_info[instruction.opcode].operand_count; i++)
-        instruction.operands[i] = copy_value(copier, instruction.operands[i]);
+    unsigned count = opcode_info[instruction.opcode].operand_count;
+    /* Without a loop the instruction stays in registers. */
+    if (count > 0)
+        instruction.operands[0] = copy_value(copier, instruction.operands[0]);
+    if (count > 1)
+        instruction.operands[1] = copy_value(copier, instruction.operands[1]);
+    if (count > 2)
+        instruction.operands[2] = copy_value(copier, instruction.operands[2]);
     return instruction;
 }
 
@@ -154,12 +185,38 @@ void copy_with_lists(Copier *copier, Value value, Instruction instruction) {
     arena_rewind(scratch_of(copier), mark);
 }
 
+/* Most of a body is left as it is by most passes. An instruction whose operands are exact copies,
+ * all the way up, has been folded before, and need only be numbered. */
+static void copy_arithmetic(Copier *copier, Value value) {
+    Builder *builder = copier->builder;
+    const Value *old = instruction_at(copier->from, value)->operands;
+    Instruction copy = copy_operands(copier, value);
+    const Value *operands = copy.operands;
+    Value first_new = builder->body.instructions.count;
+    if (copier->exact[old[0]] != operands[0] || copier->exact[old[1]] != operands[1] ||
+        copier->exact[old[2]] != operands[2]) {
+        copier->map[value] = build(builder, copy);
+        return;
+    }
+    /* A selection may be settled by a branch, and operands may have changed their order. */
+    bool is_same = copy.opcode != OP_SELECT && ((old[0] < old[1]) == (operands[0] < operands[1]) ||
+                                                is_constant(builder, operands[1]));
+    copier->map[value] = is_same ? append_numbered(builder, &copy) : build(builder, copy);
+    note_if_exact(copier, value, first_new);
+}
+
 void copy_instruction(Copier *copier, Value value) {
-    Opcode opcode = instruction_at(copier->from, value)->opcode;
-    if (opcode >= OP_LOAD_VECTOR)
-        copy_with_lists(copier, value, *instruction_at(copier->from, value));
-    else if (opcode != OP_RESULT)
+    const Instruction *instruction = instruction_at(copier->from, value);
+    Value first_new = copier->builder->body.instructions.count;
+    if (is_arithmetic(instruction)) {
+        copy_arithmetic(copier, value);
+        return;
+    }
+    if (instruction->opcode >= OP_LOAD_VECTOR)
+        copy_with_lists(copier, value, *instruction);
+    else if (instruction->opcode != OP_RESULT)
         copier->map[value] = build(copier->builder, copy_operands(copier, value));
+    note_if_exact(copier, value, first_new);
 }
 
 /* Blocks ------------------------------------------------------------------------------------- */
@@ -171,6 +228,7 @@ void copier_start(Copier *copier, Builder *builder, const Body *from, const uint
                        .from = from,
                        .uses = uses ? uses : count_uses(builder->program, from),
                        .map = ALLOCATE(scratch, Value, from->instructions.count),
+                       .exact = ALLOCATE(scratch, Value, from->instructions.count),
                        .labels = ALLOCATE(scratch, Label, from->blocks.count),
                        .slots = ALLOCATE(scratch, Value, from->slots.count)};
     for (uint32_t i = 0; i < arguments.count; i++)
@@ -210,12 +268,22 @@ void copier_keep_known_bits(Copier *copier, BlockId id) {
     }
 }
 
+static void note_exact_parameters(Copier *copier, const Block *block, Value first_new) {
+    for (Value value = block->first; value < block->first + block->parameter_count; value++)
+        if (copier->uses[value])
+            note_if_exact(copier, value, first_new);
+}
+
 bool copy_block_entry(Copier *copier, BlockId id) {
     Builder *builder = copier->builder;
     const Block *block = block_at(copier->from, id);
     copier->arguments.count = 0;
-    if (id == 0)
+    if (id == 0) {
+        if (builder->body.instructions.count == block->first + block->parameter_count)
+            note_exact_parameters(copier, block, 0);
         return true;
+    }
+    Value first_new = builder->body.instructions.count;
     Label label = copier->labels[id];
     bool is_header = is_loop_header(copier->from, id);
     if (!label || !(is_header ? builder_enter_loop : builder_enter)(builder, label))
@@ -225,6 +293,7 @@ bool copy_block_entry(Copier *copier, BlockId id) {
         builder_set_unroll(builder, label, block->unroll);
         copier_keep_known_bits(copier, id);
     }
+    note_exact_parameters(copier, block, first_new);
     return true;
 }
 

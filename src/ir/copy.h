@@ -34,6 +34,7 @@ struct Copier {
     IdArray arguments;            /* a stack of the lists that are being put together */
     uint32_t own_parameter_count; /* how many of the builder's parameters the old block took */
     /* The rest is the copier's own. */
+    Value *exact; /* those of `map` that are known to be just like their originals */
     Value *slots; /* the new address of each old slot */
     /* For copier_keep_in_memory: */
     const uint32_t *regions;

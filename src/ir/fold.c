@@ -96,6 +96,14 @@ static bool keeps_undefined(const Instruction *instruction) {
            opcode == OP_PACK || opcode == OP_TO_GENERIC || opcode == OP_FROM_GENERIC;
 }
 
+/* A quick test for fold_known_operands, which most instructions fail. */
+static bool may_be_known(const Builder *builder, const Instruction *instruction) {
+    const Value *operands = instruction->operands;
+    return built(builder, operands[0])->opcode <= OP_UNDEFINED ||
+           (operands[1] && built(builder, operands[1])->opcode == OP_UNDEFINED) ||
+           (operands[2] && built(builder, operands[2])->opcode == OP_UNDEFINED);
+}
+
 /* Evaluates an instruction whose operands are all known. An undefined operand counts as zero. */
 static Value fold_known_operands(Builder *builder, Instruction *instruction) {
     unsigned count = opcode_info[instruction->opcode].operand_count;
@@ -156,8 +164,11 @@ static Value apply_rules(const Fold *fold) {
 }
 
 Value fold(Builder *builder, Instruction *instruction) {
-    Value result = lower_forbidden_form(builder, instruction);
-    if (!result)
+    const Instruction *first = built(builder, instruction->operands[0]);
+    Value result = 0;
+    if (instruction->opcode >= OP_TRUNCATE || first->type == TYPE_I1)
+        result = lower_forbidden_form(builder, instruction);
+    if (!result && may_be_known(builder, instruction))
         result = fold_known_operands(builder, instruction);
     if (result)
         return result;

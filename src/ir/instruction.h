@@ -174,6 +174,9 @@ enum {
     FLAG_NO_WRAP = FLAG_NO_SIGNED_WRAP | FLAG_NO_UNSIGNED_WRAP,
 };
 
+/* On a loop's parameter: more is known of its bits than its users were folded with. */
+enum { FLAG_REFINED = 1 << 10 };
+
 /* The top bits of the flags number the copies of a value that are not to be merged again. */
 enum { FLAG_COPY_NUMBER = 1 << 12, LAST_COPY_NUMBER = 15 };
 

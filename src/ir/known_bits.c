@@ -80,9 +80,6 @@ static void derive_for_binary(Instruction *instruction, const Instruction *left,
             set_upper_bound(instruction, a);
         set_trailing_zeros(instruction, common_zeros);
         break;
-    case OP_OFFSET:
-        set_trailing_zeros(instruction, common_zeros);
-        break;
     case OP_UDIV:
         if (right->opcode == OP_CONSTANT && b)
             set_upper_bound(instruction, a / b);
@@ -161,7 +158,12 @@ static unsigned alignment_of_object(const Builder *builder, const Instruction *a
 
 void derive_known_bits(const Builder *builder, Instruction *instruction) {
     const Value *operands = instruction->operands;
-    if (instruction->opcode == OP_SLOT || instruction->opcode == OP_SYMBOL)
+    if (is_comparison(instruction))
+        return;
+    if (instruction->opcode == OP_OFFSET)
+        instruction->trailing_zeros = (uint8_t)min_u32(built(builder, operands[0])->trailing_zeros,
+                                                       built(builder, operands[1])->trailing_zeros);
+    else if (instruction->opcode == OP_SLOT || instruction->opcode == OP_SYMBOL)
         set_trailing_zeros(
             instruction, alignment_log2_of(max_u32(alignment_of_object(builder, instruction), 1)));
     else if (instruction->opcode == OP_SELECT)
@@ -191,6 +193,9 @@ static void derive_for_counter(Body *body, Value counter, const Instruction *sta
     } else {
         derive_for_choice(&derived, start, next);
     }
+    if (derived.leading_zeros > parameter->leading_zeros ||
+        derived.trailing_zeros > parameter->trailing_zeros)
+        parameter->flags = FLAG_REFINED;
     parameter->leading_zeros = (uint8_t)max_u32(parameter->leading_zeros, derived.leading_zeros);
     parameter->trailing_zeros = (uint8_t)max_u32(parameter->trailing_zeros, derived.trailing_zeros);
 }

@@ -241,7 +241,7 @@ static bool has_compound_address(const Work *work, const Instruction *access) {
     Spot spot = spot_of(work->body, access);
     AddressForm form;
     return spot.address && find_address_form(work->body, spot.address, spot.offset, &form) &&
-           (form.term_count > 1 || form.constant != spot.offset);
+           ((form.term_count > 1 && work->body->loops.count > 1) || form.constant != spot.offset);
 }
 
 bool reassociate_addresses(Work *work) {

@@ -120,8 +120,6 @@ static Origin origin_of_instruction(const Body *body, const Origins *origins,
         return UNKNOWN;
     Origin origin = UNKNOWN;
     switch (instruction->opcode) {
-    case OP_PARAMETER:
-        return origin_of_parameter(body, of, instruction);
     case OP_SELECT:
         return meet(of[instruction->operands[1]], of[instruction->operands[2]]);
     case OP_OFFSET:
@@ -138,39 +136,68 @@ static Origin origin_of_instruction(const Body *body, const Origins *origins,
              of[instruction->operands[0]].space == SPACE_PARAMETER))
             origin.space = SPACE_GLOBAL;
         return origin;
-    default:
+    case OP_ADD:
+    case OP_AND:
         if (pointer_in_sum(body, origins, instruction) >= 0)
             return of[instruction->operands[pointer_in_sum(body, origins, instruction)]];
         if (is_small_adjustment(body, instruction) &&
             of[instruction->operands[0]].space != SPACE_PARAMETER)
             origin.space = of[instruction->operands[0]].space;
         return origin;
+    default:
+        return origin;
     }
 }
 
-/* Returns whether a loop's parameter changed, which calls for another round. */
-static bool propagate(const Work *work, const Origins *origins, bool gives_up) {
+/* A counter that starts at zero would otherwise pass for a null pointer, and cost a round. */
+static bool is_counter(const Body *body, BlockId header, const Instruction *parameter) {
+    Value next = incoming_argument(body, block_at(body, header)->incoming, parameter);
+    return instruction_at(body, next)->opcode == OP_ADD;
+}
+
+static void propagate(const Work *work, const Origins *origins, bool gives_up) {
     Origin *of = origins->of;
     const Body *body = work->body;
-    bool changed = false;
     for (BlockId id = 0; id < body->blocks.count; id++) {
         const Block *block = block_at(body, id);
-        Value first_instruction = block->first + block->parameter_count;
-        bool is_header = is_loop_header(body, id);
-        for (Value value = id ? block->first : first_instruction; value < block->end; value++) {
-            if (!work->uses[value] || is_floating(instruction_at(body, value)))
+        Value value = block->first;
+        for (; value < block->first + block->parameter_count; value++) {
+            const Instruction *parameter = instruction_at(body, value);
+            if (id == 0 || !work->uses[value])
                 continue;
-            Origin old = of[value];
-            of[value] = origin_of_instruction(body, origins, instruction_at(body, value));
-            if (!is_header || value >= first_instruction)
-                continue;
-            of[value] = gives_up ? UNKNOWN : meet(old, of[value]);
-            changed |= old.object != of[value].object || old.space != of[value].space ||
-                       old.may_be_null != of[value].may_be_null ||
-                       old.is_reached != of[value].is_reached;
+            Origin merged = origin_of_parameter(body, of, parameter);
+            if (!is_loop_header(body, id))
+                of[value] = merged;
+            else if (gives_up || (!merged.is_reached && is_counter(body, id, parameter)))
+                of[value] = UNKNOWN;
+            else
+                of[value] = meet(of[value], merged);
+        }
+        for (; value < block->end - 1; value++) {
+            const Instruction *instruction = instruction_at(body, value);
+            if (work->uses[value] && !is_floating(instruction))
+                of[value] = origin_of_instruction(body, origins, instruction);
         }
     }
-    return changed && !gives_up;
+}
+
+/* Whether what the back edges bring agrees with what was assumed of the loops' parameters. */
+static bool has_settled(const Work *work, const Origin *of) {
+    const Body *body = work->body;
+    for (LoopId loop = 1; loop < body->loops.count; loop++) {
+        const Block *header = block_at(body, loop_at(body, loop)->header);
+        for (Value value = header->first; value < header->first + header->parameter_count;
+             value++) {
+            if (!work->uses[value])
+                continue;
+            Origin old = of[value];
+            Origin merged = meet(old, origin_of_parameter(body, of, instruction_at(body, value)));
+            if (old.object != merged.object || old.space != merged.space ||
+                old.may_be_null != merged.may_be_null || old.is_reached != merged.is_reached)
+                return false;
+        }
+    }
+    return true;
 }
 
 static bool is_address_operand(const Instruction *instruction, uint32_t index) {
@@ -203,6 +230,14 @@ static void find_escapes(const Work *work, Origins *origins) {
     }
 }
 
+/* Only these care whether they escape. */
+static bool has_private_candidate(const Origins *origins) {
+    for (uint32_t i = 0; i < origins->objects.count; i++)
+        if (is_private(&origins->objects.items[i]))
+            return true;
+    return false;
+}
+
 Origins find_origins(const Work *work) {
     const Body *body = work->body;
     Origins origins = {.of = ALLOCATE(work->scratch, Origin, body->instructions.count)};
@@ -212,8 +247,10 @@ Origins find_origins(const Work *work) {
     seed_arguments(work, &origins);
     seed_floating_values(work, &origins);
     unsigned round = 0;
-    while (propagate(work, &origins, round == ROUND_LIMIT))
-        round++;
-    find_escapes(work, &origins);
+    do
+        propagate(work, &origins, round++ == ROUND_LIMIT);
+    while (!has_settled(work, origins.of));
+    if (has_private_candidate(&origins))
+        find_escapes(work, &origins);
     return origins;
 }

@@ -15,9 +15,9 @@ typedef enum PassId {
     IMPORT,
     INLINE_SMALL,
     INLINE,
+    PROMOTE,
     READ_ONLY_COPIES,
     SPLIT_SELECTS,
-    PROMOTE,
     SIMPLIFY,
     IF_CONVERT,
     OPENMP_FORM,
@@ -55,9 +55,9 @@ static const PassInfo passes[PASS_COUNT] = {
     [IMPORT] = {"import", NULL, 0, true},
     [INLINE_SMALL] = {"inline-small", inline_small_calls, 1, false},
     [INLINE] = {"inline", inline_calls, 0, false},
+    [PROMOTE] = {"promote", promote_slots, 1, false},
     [READ_ONLY_COPIES] = {"read-only-copies", forward_read_only_copies, 1, false},
     [SPLIT_SELECTS] = {"split-selects", split_selected_addresses, 1, false},
-    [PROMOTE] = {"promote", promote_slots, 1, false},
     [SIMPLIFY] = {"simplify", simplify_flow, 1, false},
     [IF_CONVERT] = {"if-convert", convert_branches, 1, false},
     [OPENMP_FORM] = {"openmp-form", choose_kernel_form, 0, true},
@@ -125,8 +125,7 @@ static bool run(Work *work, PassId id) {
  * address it held, or settle a branch. */
 static void tidy(Work *work) {
     for (unsigned round = 0; round < ROUND_LIMIT; round++) {
-        bool changed = run(work, READ_ONLY_COPIES);
-        changed |= run(work, PROMOTE);
+        bool changed = run(work, PROMOTE) || run(work, READ_ONLY_COPIES);
         if (changed && work->body->slots.count)
             continue;
         if (!run(work, SIMPLIFY) && !(work->body->slots.count && run(work, IF_CONVERT)) &&

@@ -68,6 +68,7 @@ bench:
 	$(call benchmark,build_time)
 	$(call benchmark,kernel_time)
 	$(call benchmark,agreement)
+	$(call benchmark,openmp_time)
 	$(call benchmark,simulator_time)
 	$(call benchmark,numba_time)
 	$(call benchmark,triton_time)

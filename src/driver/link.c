@@ -243,8 +243,9 @@ static void add_openmp(const Plan *plan, Words *command) {
         return;
     /* Ours stands before libomp, whose routines for devices it replaces. */
     ADD(arena, command, "-Wl,--push-state,--as-needed", own_path(arena, "/" OPENMP_RUNTIME));
+    /* clang reduces wide types, such as complex numbers, through libatomic. */
     if (plan->options->has_openmp)
-        add_word(arena, command, "-Wl,--no-as-needed");
+        ADD(arena, command, "-latomic", "-Wl,--no-as-needed");
     ADD(arena, command, library, "-Wl,--pop-state");
     add_run_path(arena, command, own_path(arena, ""));
     add_run_path(arena, command, parent_folder(arena, library));

@@ -2,9 +2,6 @@
  * vprintf. */
 #include "runtime.h"
 
-_Noreturn void __assertfail(const char *condition, const char *file, unsigned line,
-                            const char *function, size_t character_size);
-
 _Noreturn void __assert_fail(const char *condition, const char *file, unsigned line,
                              const char *function) {
     __assertfail(condition, file, line, function, 1);

@@ -38,11 +38,11 @@ HELPER Share share(int32_t schedule, int64_t first, int64_t last, int64_t chunk)
     const Context *self = context();
     switch (schedule & SCHEDULE_MASK) {
     case SCHEDULE_GRID:
-        return share_cyclically(first, last, team_number() * block_size() + thread_in_block(),
-                                team_count() * block_size());
+        return share_cyclically(first, last, team_number() * self->size + self->thread,
+                                team_count() * self->size);
     case SCHEDULE_GRID_TEAMS:
         return (Share){first, last, 0,
-                       (uint64_t)(last - first) / block_size() % team_count() == team_number()};
+                       (uint64_t)(last - first) / self->limit % team_count() == team_number()};
     case SCHEDULE_CYCLIC:
         return share_cyclically(first, last, self->thread, self->size);
     case SCHEDULE_TEAMS:

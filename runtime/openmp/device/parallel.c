@@ -3,7 +3,7 @@
 
 typedef void Thunk(void **arguments);
 
-/* What thread 0 hands to its workers. */
+/* What the sequential thread hands to its workers. */
 typedef struct Order {
     uintptr_t region; /* zero when the kernel ends */
     void **arguments;
@@ -24,8 +24,7 @@ OUT_OF_LINE void __llptx_omp_publish(Context *self) {
 }
 
 OUT_OF_LINE _Noreturn void __llptx_omp_stop(const char *why) {
-    vprintf("error: %s\n", &why);
-    __builtin_trap();
+    __assertfail(why, "OpenMP's runtime", 0, "on the device", 1);
 }
 
 OUT_OF_LINE void *__llptx_omp_allocate(size_t size) {
@@ -45,54 +44,57 @@ OUT_OF_LINE void __kmpc_free_shared(void *memory, size_t size) {
         free(memory);
 }
 
-/* Unlike __syncthreads, it lets the threads of a warp come from different places. */
+/* Barrier 0 is for the whole block, and the others for the team. Unlike __syncthreads, these let
+ * the threads of a warp come from different places. */
 HELPER void block_barrier(void) {
     __asm__ volatile("barrier.sync 0;" ::: "memory");
 }
 
+HELPER uint32_t whole_warps(const Context *self) {
+    return (self->limit + WARP_SIZE - 1) / WARP_SIZE * WARP_SIZE;
+}
+
 /* The hardware counts whole warps. So the threads that a team leaves out wait at each of its
  * barriers too, until they meet one at which nobody is working. */
-HELPER bool is_anyone_working(bool is_working) {
+HELPER bool is_anyone_working(const Context *self, bool is_working) {
     uint32_t answer;
     __asm__ volatile("{ .reg .pred own, any; setp.ne.u32 own, %1, 0;"
-                     " barrier.red.or.pred any, 1, own; selp.u32 %0, 1, 0, any; }"
+                     " barrier.red.or.pred any, 1, %2, own; selp.u32 %0, 1, 0, any; }"
                      : "=r"(answer)
-                     : "r"((uint32_t)is_working)
+                     : "r"((uint32_t)is_working), "r"(whole_warps(self))
                      : "memory");
     return answer;
 }
 
 HELPER void team_barrier(const Context *self) {
-    if (self->sharing == WHOLE_BLOCK)
+    if (self->sharing == SOME_THREADS)
+        is_anyone_working(self, true);
+    else if (self->sharing == ALL_THREADS && self->has_workers)
+        __asm__ volatile("barrier.sync 2, %0;" ::"r"(whole_warps(self)) : "memory");
+    else if (self->sharing == ALL_THREADS)
         block_barrier();
-    else if (self->sharing == PART_OF_BLOCK)
-        is_anyone_working(true);
 }
 
-/* `size` is zero for the whole block. */
-HELPER void take_part(Context *self, uint32_t size, Thunk *thunk, void **arguments) {
+/* `size` is zero for all the threads. Returns whether this one is among them. */
+HELPER bool start_region(Context *self, uint32_t size) {
     __llptx_omp_enter();
-    Context outer = *self;
     self->sharing = THREAD_ALONE;
     self->thread = 0;
     self->size = 1;
     if (self->level++ == 0) {
-        self->sharing = size ? PART_OF_BLOCK : WHOLE_BLOCK;
-        self->thread = self->outer_thread = thread_in_block();
-        self->size = self->outer_size = size ? size : block_size();
+        self->sharing = size ? SOME_THREADS : ALL_THREADS;
+        self->thread = self->outer_thread = thread_in_block() - (self->has_workers ? WARP_SIZE : 0);
+        self->size = self->outer_size = size ? size : self->limit;
     }
     self->is_in_task = self->is_in_final_task = false;
-    bool is_part = self->sharing == PART_OF_BLOCK;
-    if (!is_part || self->thread < size)
-        thunk(arguments);
-    while (is_part && is_anyone_working(false))
-        continue;
-    *self = outer;
-    __llptx_omp_leave();
+    return self->sharing != SOME_THREADS || self->thread < size;
 }
 
-HELPER void run_ordered_region(void **arguments) {
-    __llptx_omp_run_region(order.region, arguments);
+HELPER void finish_region(Context *self, const Context *outer, uint32_t size) {
+    while (size && outer->level == 0 && is_anyone_working(self, false))
+        continue;
+    *self = *outer;
+    __llptx_omp_leave();
 }
 
 HELPER void serve(Context *self) {
@@ -100,26 +102,43 @@ HELPER void serve(Context *self) {
         block_barrier();
         if (!order.region)
             return;
-        *self = *(Context *)&order.context;
-        take_part(self, order.size, run_ordered_region, order.arguments);
+        Order own = *(Order *)&order;
+        *self = own.context;
+        if (start_region(self, own.size))
+            __llptx_omp_run_region(own.region, own.arguments);
+        finish_region(self, &own.context, own.size);
         block_barrier();
     }
 }
 
-HELPER Context *start_context(Launch *launch) {
+HELPER void hand_to_workers(Order own, size_t argument_count) {
+    size_t size = argument_count * sizeof(void *);
+    own.arguments = __builtin_memcpy(__kmpc_alloc_shared(size), own.arguments, size);
+    *(Order *)&order = own;
+    block_barrier();
+    block_barrier();
+    __kmpc_free_shared(own.arguments, size);
+}
+
+HELPER Context *start_context(Launch *launch, bool has_workers) {
     Context *self = context();
-    *self = (Context){.launch = launch, .size = 1, .outer_size = 1};
+    *self = (Context){.launch = launch,
+                      .has_workers = has_workers,
+                      .limit = __nvvm_read_ptx_sreg_ntid_x() - (has_workers ? WARP_SIZE : 0),
+                      .size = 1,
+                      .outer_size = 1};
     __llptx_omp_publish(self);
     return self;
 }
 
 /* Returns -1 to the threads that are to run the sequential code. */
 ENTRY int32_t __kmpc_target_init(const KernelEnvironment *environment, Launch *launch) {
-    (void)environment;
-    Context *self = start_context(launch);
-    if (!__llptx_omp_has_workers() || thread_in_block() == 0)
+    bool has_workers = __llptx_omp_has_workers();
+    Context *self = start_context(launch, has_workers);
+    if (!has_workers || thread_in_block() == 0)
         return -1;
-    serve(self);
+    if (thread_in_block() >= WARP_SIZE)
+        serve(self);
     return 0;
 }
 
@@ -131,7 +150,7 @@ ENTRY void __kmpc_target_deinit(void) {
 }
 
 __attribute__((nvptx_kernel)) void __llptx_omp_construct(Launch *launch) {
-    start_context(launch);
+    start_context(launch, false);
     __llptx_omp_run_constructors();
 }
 
@@ -140,7 +159,7 @@ HELPER uint32_t choose_size(const Context *self, bool is_parallel, int32_t reque
         request = 1;
     else if (request <= 0)
         request = self->max_threads;
-    return request <= 0 || (uint32_t)request >= block_size() ? 0 : (uint32_t)request;
+    return request <= 0 || (uint32_t)request >= self->limit ? 0 : (uint32_t)request;
 }
 
 /* The compiler puts the region's number and a thunk where clang has its body and a wrapper. */
@@ -148,22 +167,17 @@ ENTRY void __kmpc_parallel_60(Location location, int32_t id, int32_t is_parallel
                               int32_t binding, uintptr_t region, Thunk *thunk, void **arguments,
                               size_t count, int32_t is_strict) {
     Context *self = context();
+    Context outer = *self;
     uint32_t size = choose_size(self, is_parallel, request);
-    if (is_strict && is_parallel && request > (self->level ? 1 : (int32_t)block_size()))
+    if (is_strict && is_parallel && request > (self->level ? 1 : (int32_t)self->limit))
         __llptx_omp_stop("there are fewer threads than num_threads(strict: ...) asks for");
-    bool wakes_workers = self->level == 0 && __llptx_omp_has_workers();
-    void **copy = NULL;
-    if (wakes_workers) {
-        copy = __kmpc_alloc_shared(count * sizeof *copy);
-        __builtin_memcpy(copy, arguments, count * sizeof *copy);
-        *(Order *)&order = (Order){region, copy, size, *self};
-        block_barrier();
+    if (__llptx_omp_has_workers() && self->has_workers && self->level == 0) {
+        hand_to_workers((Order){region, arguments, size, outer}, count);
+        return;
     }
-    take_part(self, size, thunk, arguments);
-    if (wakes_workers) {
-        block_barrier();
-        __kmpc_free_shared(copy, 0);
-    }
+    if (start_region(self, size))
+        thunk(arguments);
+    finish_region(self, &outer, size);
 }
 
 ENTRY void __kmpc_barrier(Location location, int32_t id) {
@@ -179,7 +193,7 @@ ENTRY int32_t __kmpc_get_hardware_thread_id_in_block(void) {
 }
 
 ENTRY int32_t __kmpc_get_hardware_num_threads_in_block(void) {
-    return (int32_t)block_size();
+    return (int32_t)context()->limit;
 }
 
 ENTRY int32_t __kmpc_get_hardware_num_blocks(void) {

@@ -17,7 +17,7 @@ static SHARED bool is_last_team;
 HELPER uint32_t shuffle_down(uint32_t value, int16_t offset) {
     const Context *self = context();
     uint32_t above = self->size - self->thread / WARP_SIZE * WARP_SIZE;
-    bool is_part = self->sharing == PART_OF_BLOCK && above < WARP_SIZE;
+    bool is_part = self->sharing == SOME_THREADS && above < WARP_SIZE;
     return (uint32_t)__nvvm_shfl_sync_down_i32(is_part ? (1U << above) - 1 : UINT32_MAX, (int)value,
                                                offset, WARP_SIZE - 1);
 }

@@ -14,12 +14,10 @@
 #define OUT_OF_LINE __attribute__((noinline))
 #define SHARED __attribute__((address_space(3), loader_uninitialized))
 
-enum { WARP_SIZE = 32, MOST_THREADS = 1024 };
-
 typedef const void *Location; /* clang's ident_t, which says nothing on the device */
 
-/* Which of a block's threads make up the innermost team. */
-typedef enum Sharing { THREAD_ALONE, WHOLE_BLOCK, PART_OF_BLOCK } Sharing;
+/* Which of the `limit` threads make up the innermost team. */
+typedef enum Sharing { THREAD_ALONE, ALL_THREADS, SOME_THREADS } Sharing;
 
 /* omp_sched_t */
 enum { KIND_STATIC = 1, KIND_DYNAMIC, KIND_GUIDED, KIND_AUTO };
@@ -43,6 +41,8 @@ typedef struct Dimension {
 /* A thread's state. Only the outermost parallel region has more than one thread. */
 typedef struct Context {
     Launch *launch;
+    bool has_workers;
+    uint32_t limit; /* how many threads the team has to draw on */
     int level;
     Sharing sharing;
     uint32_t thread; /* in the innermost region */
@@ -89,6 +89,8 @@ void __kmpc_free_shared(void *memory, size_t size);
 void *malloc(size_t size);
 void free(void *memory);
 int vprintf(const char *format, const void *arguments);
+_Noreturn void __assertfail(const char *condition, const char *file, unsigned line,
+                            const char *function, size_t character_size);
 
 /* Prints why, and stops the kernel. */
 _Noreturn void __llptx_omp_stop(const char *why);
@@ -99,10 +101,6 @@ HELPER Context *context(void) {
 
 HELPER uint32_t thread_in_block(void) {
     return __nvvm_read_ptx_sreg_tid_x();
-}
-
-HELPER uint32_t block_size(void) {
-    return __nvvm_read_ptx_sreg_ntid_x();
 }
 
 HELPER uint32_t team_number(void) {

@@ -113,7 +113,7 @@ ENTRY void omp_destroy_nest_lock(Lock *lock) {
 }
 
 HELPER uint32_t holder_number(void) {
-    return 1 + team_number() * block_size() + context()->outer_thread;
+    return 1 + team_number() * MOST_THREADS + context()->outer_thread;
 }
 
 HELPER bool holds(Lock *lock) {

@@ -59,7 +59,7 @@ static bool has_pointer(const Item *item) {
 
 static uintptr_t base_of(const Item *item) {
     uintptr_t base = item->base;
-    if (has_pointer(item) && !(item->type & MAP_LITERAL))
+    if (has_pointer(item))
         memcpy(&base, (const void *)item->base, sizeof base);
     return base;
 }
@@ -125,12 +125,11 @@ static void enter_item(Construct *construct, const Item *item) {
         update_device(construct, mapping, item->begin, item->size, item->name);
 }
 
-/* A literal one is a variable that a lambda captures by reference. */
 static void attach_item(Construct *construct, const Item *item) {
     if (!ranges_find(&construct->device->mappings, item->base))
         return;
     const Mapping *pointee = mapping_of(construct, item);
-    uintptr_t host = item->type & MAP_LITERAL ? item->begin : base_of(item);
+    uintptr_t host = base_of(item);
     if (pointee || is_storage(item))
         attach(construct, item->base, pointee ? device_address(pointee, host) : host, item->name);
 }

@@ -139,10 +139,11 @@ static void declare_variable(Construct *construct, const Image *image, CUmodule 
                        .origin = MAPPED_BY_DECLARATION,
                        .declared_by = image};
     size_t size = 0;
-    CUresult result = cuda.cuModuleGetGlobal_v2(&mapping.address, &size, module, entry->name);
-    if (result || size != entry->size)
-        stop(construct->location, "the variable '%s' is %s the device", entry->name,
-             result ? "missing from" : "of another size on");
+    /* An inline variable is left out if no device code uses it. */
+    if (cuda.cuModuleGetGlobal_v2(&mapping.address, &size, module, entry->name))
+        return;
+    if (size != entry->size)
+        stop(construct->location, "the variable '%s' has another size on the device", entry->name);
     /* The device reaches a variable in unified memory through a pointer. */
     if (has_unified_memory() && strstr(entry->name, "_decl_tgt_ref_ptr"))
         copy_to_device(construct, mapping.address, entry->address, size, NULL);

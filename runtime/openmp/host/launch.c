@@ -6,10 +6,10 @@
 #include <stdlib.h>
 
 enum {
-    WARP_SIZE = 32,
     COMBINED_THREADS = 256,
     GENERIC_THREADS = 128,
     MOST_GENERIC_TEAMS = 1 << 16,
+    MANY_WAVES = 8,
     MOST_THREADS_IN_GRID = 1 << 30, /* so that a 32-bit counter can step by that much */
     MOST_RECORD_BYTES = 1 << 28,
 };
@@ -27,7 +27,7 @@ static uint64_t smaller(uint64_t left, uint64_t right) {
 /* A short loop gets small teams, so that there is one for each multiprocessor. */
 static unsigned choose_threads(const Device *device, const Kernel *kernel,
                                const KernelArguments *arguments) {
-    if (kernel->environment.is_serial)
+    if (kernel->environment.form == FORM_SERIAL)
         return 1;
     int threads = arguments->threads[0] > 0 ? arguments->threads[0] : omp_get_teams_thread_limit();
     if (threads <= 0) {
@@ -38,7 +38,8 @@ static unsigned choose_threads(const Device *device, const Kernel *kernel,
                arguments->trip_count / (unsigned)threads < (unsigned)device->multiprocessor_count)
             threads /= 2;
     }
-    return (unsigned)smaller((unsigned)threads, (unsigned)kernel->most_threads);
+    unsigned extra = kernel->environment.form == FORM_WORKERS ? WARP_SIZE : 0;
+    return (unsigned)smaller((unsigned)threads + extra, (unsigned)kernel->most_threads);
 }
 
 static unsigned resident_teams(const Construct *construct, Kernel *kernel, unsigned threads) {
@@ -54,14 +55,18 @@ static unsigned resident_teams(const Construct *construct, Kernel *kernel, unsig
     return (unsigned)kernel->resident_teams;
 }
 
-/* A thread for each iteration balances best. But each team adds to the cost of a reduction. */
+/* Many short teams balance best, and two iterations halve what a thread spends on starting. But
+ * each team adds to the cost of a reduction. */
 static uint64_t default_teams(const Construct *construct, Kernel *kernel, uint64_t trip_count,
                               unsigned threads) {
-    uint64_t teams = kernel->environment.mode == KERNEL_COMBINED && !kernel->environment.is_serial
-                         ? trip_count / threads + (trip_count % threads != 0)
-                         : smaller(trip_count, MOST_GENERIC_TEAMS);
-    if (!teams || kernel->environment.record_size)
-        teams = smaller(teams ? teams : UINT64_MAX, resident_teams(construct, kernel, threads));
+    uint64_t resident = resident_teams(construct, kernel, threads);
+    uint64_t teams = smaller(trip_count, MOST_GENERIC_TEAMS);
+    if (kernel->environment.mode == KERNEL_COMBINED && kernel->environment.form != FORM_SERIAL) {
+        uint64_t each = trip_count / threads > MANY_WAVES * resident ? 2 * threads : threads;
+        teams = trip_count / each + (trip_count % each != 0);
+    }
+    if (!teams || (kernel->environment.record_size && teams > resident))
+        teams = resident;
     return omp_get_max_teams() > 0 ? smaller(teams, (unsigned)omp_get_max_teams()) : teams;
 }
 
@@ -114,20 +119,23 @@ static CUdeviceptr prepare_launch(Construct *construct, size_t record_bytes) {
     return queue->launch;
 }
 
-static void run(Construct *construct, CUfunction function, Shape shape, void **parameters) {
+static void run(Construct *construct, const Kernel *kernel, Shape shape, void **parameters) {
     if (cuda.traces)
         wait_for_work(construct);
     double start = cuda.traces ? microseconds() : 0;
     CUstream stream = construct->queue->stream;
     check(construct->location,
-          cuda.cuLaunchKernel(function, shape.teams[0], shape.teams[1], shape.teams[2],
+          cuda.cuLaunchKernel(kernel->function, shape.teams[0], shape.teams[1], shape.teams[2],
                               shape.threads[0], shape.threads[1], shape.threads[2],
                               shape.shared_size, stream, parameters, NULL),
           "launch the region");
     CUresult result = cuda.cuStreamSynchronize(stream);
     if (result)
-        stop(construct->location, "the region failed on device %d: %s", construct->device->number,
-             error_text(result));
+        stop(construct->location, "the region failed on device %d: %s%s", construct->device->number,
+             error_text(result),
+             kernel->environment.is_recursive
+                 ? "\nIf it recurses deeply, give it more stack with LIBOMPTARGET_STACK_SIZE."
+                 : "");
     construct->has_work = false;
     if (cuda.traces)
         trace(construct->location, "launch on device %d: %u teams of %u threads, %.1f us",
@@ -137,7 +145,8 @@ static void run(Construct *construct, CUfunction function, Shape shape, void **p
 
 void launch_constructors(Construct *construct, CUfunction function) {
     CUdeviceptr launch = prepare_launch(construct, 0);
-    run(construct, function, (Shape){{1, 1, 1}, {1, 1, 1}, 0}, (void *[]){&launch});
+    run(construct, &(Kernel){.function = function}, (Shape){{1, 1, 1}, {1, 1, 1}, 0},
+        (void *[]){&launch});
 }
 
 typedef struct Argument {
@@ -145,14 +154,31 @@ typedef struct Argument {
     Block block; /* of a firstprivate one */
 } Argument;
 
-static Argument make_argument(Construct *construct, const Item *item) {
+/* If the item is a lambda, further items name the variables that it captures by reference. */
+static void copy_firstprivate(Construct *construct, const Clauses *clauses, const Item *item,
+                              CUdeviceptr to) {
+    const uint64_t capture = MAP_LITERAL | MAP_POINTER_AND_OBJECT;
+    char *bytes = memcpy(resize(NULL, item->size), (const void *)item->begin, item->size);
+    for (uint32_t i = 0; i < clauses->count; i++) {
+        Item other = item_at(clauses, i);
+        size_t offset = other.base - item->begin;
+        if ((other.type & capture) != capture || offset >= item->size)
+            continue;
+        CUdeviceptr address = translate_base(construct, &other);
+        memcpy(bytes + offset, &address, sizeof address);
+    }
+    copy_to_device(construct, to, bytes, item->size, item->name);
+    free(bytes);
+}
+
+static Argument make_argument(Construct *construct, const Clauses *clauses, const Item *item) {
     if (item->type & MAP_LITERAL)
         return (Argument){.value = item->base};
     if (!(item->type & MAP_FIRSTPRIVATE))
         return (Argument){.value = translate_base(construct, item)};
     Block block = allocate(construct, item->size ? item->size : 1, item->name);
     if (item->type & MAP_TO && item->size)
-        copy_to_device(construct, block.address, (const void *)item->begin, item->size, item->name);
+        copy_firstprivate(construct, clauses, item, block.address);
     return (Argument){block.address + (item->base - item->begin), block};
 }
 
@@ -170,7 +196,7 @@ void launch_region(Construct *construct, const void *region, const Clauses *clau
     for (uint32_t i = 0; i < clauses->count; i++) {
         Item item = item_at(clauses, i);
         if (item.type & MAP_ARGUMENT)
-            values[count++] = make_argument(construct, &item);
+            values[count++] = make_argument(construct, clauses, &item);
     }
     for (size_t i = 0; i < count; i++)
         parameters[i] = &values[i].value;
@@ -178,7 +204,7 @@ void launch_region(Construct *construct, const void *region, const Clauses *clau
     bool pins = has_unified_memory() && !construct->device->reads_host_memory;
     if (pins)
         pin_host_memory(construct);
-    run(construct, kernel->function, shape, parameters);
+    run(construct, kernel, shape, parameters);
     if (pins)
         unpin_host_memory();
     lock_device(construct);

@@ -20,6 +20,7 @@
     X(cuInit)                                                                                      \
     X(cuLaunchKernel)                                                                              \
     X(cuMemAlloc_v2)                                                                               \
+    X(cuMemAllocManaged)                                                                           \
     X(cuMemFree_v2)                                                                                \
     X(cuMemGetInfo_v2)                                                                             \
     X(cuMemHostRegister_v2)                                                                        \
@@ -32,6 +33,7 @@
     X(cuModuleGetGlobal_v2)                                                                        \
     X(cuModuleUnload)                                                                              \
     X(cuModuleLoadDataEx)                                                                          \
+    X(cuModuleUnload)                                                                              \
     X(cuOccupancyMaxActiveBlocksPerMultiprocessor)                                                 \
     X(cuStreamCreate)                                                                              \
     X(cuStreamDestroy_v2)                                                                          \

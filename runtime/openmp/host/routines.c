@@ -43,7 +43,12 @@ EXPORTED void *omp_target_alloc(size_t size, int number) {
     if (!size || !is_device(number))
         return size && is_host(number) ? malloc(size) : NULL;
     Construct construct = start_construct(NULL, number);
-    CUdeviceptr address = try_allocate(&construct, size);
+    CUdeviceptr address = 0;
+    /* With unified memory the host may use it too. */
+    if (!has_unified_memory())
+        address = try_allocate(&construct, size);
+    else if (cuda.cuMemAllocManaged(&address, size, CU_MEM_ATTACH_GLOBAL))
+        address = 0;
     finish_construct(&construct);
     return (void *)address;
 }

@@ -77,7 +77,7 @@ static unsigned remaining_reaches(const Work *work) {
 static void tell_host(const Work *work, Variable *environment, Form form, unsigned reaches) {
     uint8_t *bytes = arena_copy(work->program->arena, environment->bytes, environment->size);
     bytes[offsetof(KernelEnvironment, is_recursive)] = (reaches & REACHES_RECURSION) != 0;
-    bytes[offsetof(KernelEnvironment, is_serial)] = form == FORM_SERIAL;
+    bytes[offsetof(KernelEnvironment, form)] = form;
     environment->bytes = bytes;
 }
 
@@ -90,6 +90,9 @@ bool choose_kernel_form(Work *work) {
     if (facts.environment && facts.reaches & REACHES_PARALLEL)
         chooser.form = can_guard(work, chooser.shares_context) ? FORM_GUARDED : FORM_WORKERS;
     chooser.shares_context |= chooser.form == FORM_WORKERS;
+    uint32_t *bound = work->function->bounds.max_threads;
+    if (chooser.form == FORM_WORKERS && *bound)
+        *bound = min_u32(*bound + WARP_SIZE, MOST_THREADS);
     facts_of(work, work->symbol)->form = chooser.form;
     if (facts.environment)
         tell_host(work, facts.environment, chooser.form, reaches);

@@ -6,7 +6,8 @@
  * callees, that becomes a stack slot and then constants, and the kernel gets one of three forms:
  *   serial    It has no parallel region, and is launched with one thread in each team.
  *   guarded   All threads run the sequential code, and thread 0 alone has its side effects.
- *   workers   Thread 0 runs it, and the others wait to be handed regions. This is always right. */
+ *   workers   A thread in an extra warp runs it, and hands regions to the team. This is always
+ *             right. */
 #ifndef OPT_OPENMP_OPENMP_H
 #define OPT_OPENMP_OPENMP_H
 
@@ -45,8 +46,6 @@ enum { INIT_SCHEDULE = 3, INIT_LOWER = 5, INIT_UPPER, INIT_STRIDE, INIT_CHUNK = 
 
 /* What a call of a function may lead to. */
 enum { REACHES_CONTEXT = 1, REACHES_PARALLEL = 2, REACHES_RECURSION = 4 };
-
-typedef enum Form { FORM_UNDECIDED, FORM_SERIAL, FORM_GUARDED, FORM_WORKERS } Form;
 
 /* What is known of a symbol. */
 typedef struct Facts {

@@ -90,6 +90,24 @@ static bool pass_thunks(Work *work) {
     return next_call(work, CALL_PARALLEL, 0) && rewrite_body(work, pass_thunk, work);
 }
 
+/* The functions that clang writes for a reduction take any structure to be aligned to 8 bytes. That
+ * is made true of variables, and not claimed of the teams' records. */
+static bool mend_reduction_alignment(Work *work) {
+    Body *body = &work->function->body;
+    bool is_helper =
+        string_starts_with(symbol_at(work->program, work->symbol)->name, STRING("_omp_reduction_"));
+    if (!is_helper && !next_call(work, CALL_REDUCE, 0) && !next_call(work, CALL_TEAMS_REDUCE, 0))
+        return false;
+    for (uint32_t i = 0; i < body->slots.count; i++)
+        body->slots.items[i].alignment = max_u32(body->slots.items[i].alignment, 8);
+    for (Value value = 1; value < body->instructions.count && is_helper; value++) {
+        Instruction *copy = &body->instructions.items[value];
+        if (copy->opcode == OP_MEMCPY)
+            copy->access.alignment_log2 = copy->access.source_alignment_log2 = 0;
+    }
+    return true;
+}
+
 /* ---- Kernels ---- */
 
 static bool skip_start(Copier *copier, Value value) {
@@ -246,6 +264,7 @@ void prepare_openmp(Work *work) {
     for_each_function(work, fuse_distribute_loops);
     for_each_function(work, flatten_cyclic_loops);
     for_each_function(work, pass_thunks);
+    for_each_function(work, mend_reduction_alignment);
     find_reaches(work);
     for_each_function(work, mark_shared_variables);
     for_each_function(work, start_runtime_first);

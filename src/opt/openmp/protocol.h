@@ -24,6 +24,12 @@ typedef enum Schedule {
     SCHEDULE_MASK = 0xFF, /* the other bits are modifiers */
 } Schedule;
 
+/* See openmp.h. */
+typedef enum Form { FORM_UNDECIDED, FORM_SERIAL, FORM_GUARDED, FORM_WORKERS } Form;
+
+/* With workers, a block's first warp is for the sequential code, and the team comes after it. */
+enum { WARP_SIZE = 32, MOST_THREADS = 1024 };
+
 typedef enum KernelMode {
     KERNEL_BARE = 0,     /* ompx_bare: launched as written, with no runtime */
     KERNEL_GENERIC = 1,  /* a team takes one iteration of its loop at a time */
@@ -33,7 +39,7 @@ typedef enum KernelMode {
 /* The start of clang's `<kernel>_kernel_environment`. The first two bytes are the compiler's. */
 typedef struct KernelEnvironment {
     uint8_t is_recursive; /* so ptxas cannot size its stack */
-    uint8_t is_serial;    /* it has no parallel region */
+    uint8_t form;
     uint8_t mode;
     int32_t thread_bounds[2];
     int32_t team_bounds[2];

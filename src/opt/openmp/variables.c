@@ -105,8 +105,7 @@ static bool allocate_exposed_slots(Work *work, RuntimeCall allocator) {
         if (address->opcode != OP_SLOT || !is_exposed[value])
             continue;
         Slot slot = body->slots.items[address->operands[0]];
-        if (slot.alignment > WIDEST_ACCESS)
-            continue;
+
         copier.map[value] = call_symbol(builder, work->openmp->symbols[allocator],
                                         build_constant(builder, TYPE_I64, slot.size), 0);
         ARRAY_PUSH(work->scratch, &addresses, copier.map[value]);

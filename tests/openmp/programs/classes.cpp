@@ -1,0 +1,90 @@
+// C++ on the device.
+#include "check.h"
+
+#include <complex>
+
+struct Shape {
+    virtual int area() const = 0;
+    virtual ~Shape() {
+    }
+};
+
+struct Square : Shape {
+    int side;
+    explicit Square(int side) : side(side) {
+    }
+    int area() const override {
+        return side * side + omp_get_thread_num();
+    }
+};
+
+static void virtual_calls() {
+    int areas[4];
+#pragma omp target map(from : areas)
+    {
+        Shape *shape = new Square(3);
+#pragma omp parallel num_threads(4)
+        areas[omp_get_thread_num()] = shape->area();
+        delete shape;
+    }
+    EQUAL(areas[3], 12);
+}
+
+#pragma omp declare target
+struct Table {
+    int *squares;
+    Table() : squares(new int[4]) {
+        for (int i = 0; i < 4; i++)
+            squares[i] = i * i;
+    }
+    ~Table() {
+        delete[] squares;
+    }
+} table;
+#pragma omp end declare target
+
+static void constructors() {
+    int square = 0;
+#pragma omp target map(square)
+    square = table.squares[3];
+    EQUAL(square, 9);
+}
+
+template <class Function> static void for_each(int count, Function function) {
+#pragma omp target teams distribute parallel for
+    for (int i = 0; i < count; i++)
+        function(i);
+}
+
+static void lambdas() {
+    int values[5] = {0};
+    int scale = 3;
+#pragma omp target data map(values, scale)
+    for_each(5, [&](int i) { values[i] = scale * i; });
+    EQUAL(values[4], 12);
+}
+
+struct Signal {
+    std::complex<double> *samples;
+    int count;
+
+    double energy() const {
+        double sum = 0;
+#pragma omp target teams distribute parallel for reduction(+ : sum) map(to : samples[ : count])
+        for (int i = 0; i < count; i++)
+            sum += std::norm(samples[i]) + std::abs(samples[i] * std::exp(samples[0]));
+        return sum;
+    }
+};
+
+static void members() {
+    std::complex<double> samples[] = {0, {3, 4}, {0, 2}};
+    EQUAL((Signal{samples, 3}.energy()), 36);
+}
+
+static void run_cases() {
+    RUN(virtual_calls)
+    RUN(constructors)
+    RUN(lambdas)
+    RUN(members)
+}

@@ -33,7 +33,6 @@
     X(cuModuleGetGlobal_v2)                                                                        \
     X(cuModuleUnload)                                                                              \
     X(cuModuleLoadDataEx)                                                                          \
-    X(cuModuleUnload)                                                                              \
     X(cuOccupancyMaxActiveBlocksPerMultiprocessor)                                                 \
     X(cuStreamCreate)                                                                              \
     X(cuStreamDestroy_v2)                                                                          \

@@ -2,16 +2,6 @@
 #include "ir/builder_state.h"
 #include "ir/fold.h"
 
-Value append_instruction(Builder *builder, Instruction instruction) {
-    Arena *arena = builder->program->arena;
-    if (!instruction.place)
-        instruction.place = builder->place;
-    ARRAY_PUSH(arena, &builder->body.instructions, instruction);
-    ARRAY_PUSH(arena, &builder->values,
-               (ValueState){.block = is_floating(&instruction) ? 0 : builder->block});
-    return builder->body.instructions.count - 1;
-}
-
 uint32_t append_list(Builder *builder, ValueList values) {
     IdArray *pool = &builder->body.pool;
     uint32_t start = pool->count;

@@ -27,10 +27,19 @@ static inline bool dominates_current_block(const Builder *builder, BlockId block
     return depth < builder->dominator_path.count && builder->dominator_path.items[depth] == block;
 }
 
-/* builder.c: adds an instruction as it is, to the current block. */
-Value append_instruction(Builder *builder, Instruction instruction);
+/* Adds an instruction as it is, to the current block. */
+static inline Value append_instruction(Builder *builder, Instruction instruction) {
+    Arena *arena = builder->program->arena;
+    Value value = builder->body.instructions.count;
+    ARRAY_PUSH(arena, &builder->body.instructions, instruction);
+    ARRAY_PUSH(arena, &builder->values,
+               (ValueState){.block = is_floating(&instruction) ? 0 : builder->block});
+    if (!instruction.place)
+        builder->body.instructions.items[value].place = builder->place;
+    return value;
+}
 
-/* Copies values to the end of the pool and returns where they begin. */
+/* builder.c: copies values to the end of the pool and returns where they begin. */
 uint32_t append_list(Builder *builder, ValueList values);
 
 /* numbering.c: empties the value numbering, and sizes it for about so many instructions. */
@@ -41,6 +50,9 @@ Value find_equal(const Builder *builder, const Instruction *instruction);
 
 /* An equal instruction that dominates this spot, or else a new one. */
 Value append_numbered(Builder *builder, const Instruction *instruction);
+
+/* The same for the instruction that was appended last, which is taken back if it has an equal. */
+Value number_latest(Builder *builder);
 
 /* builder_flow.c: whether the branches that lead here settle an i1, and if so, how. */
 bool condition_is_known(const Builder *builder, Value condition, bool *value);

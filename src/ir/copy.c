@@ -147,13 +147,8 @@ Value copy_unmapped_value(Copier *copier, Value value) {
 Instruction copy_operands(Copier *copier, Value value) {
     Instruction instruction = *instruction_at(copier->from, value);
     unsigned count = opcode_info[instruction.opcode].operand_count;
-    /* Without a loop the instruction stays in registers. */
-    if (count > 0)
-        instruction.operands[0] = copy_value(copier, instruction.operands[0]);
-    if (count > 1)
-        instruction.operands[1] = copy_value(copier, instruction.operands[1]);
-    if (count > 2)
-        instruction.operands[2] = copy_value(copier, instruction.operands[2]);
+    for (unsigned i = 0; i < count; i++)
+        instruction.operands[i] = copy_value(copier, instruction.operands[i]);
     return instruction;
 }
 
@@ -186,37 +181,50 @@ void copy_with_lists(Copier *copier, Value value, Instruction instruction) {
 }
 
 /* Most of a body is left as it is by most passes. An instruction whose operands are exact copies,
- * all the way up, has been folded before, and need only be numbered. */
-static void copy_arithmetic(Copier *copier, Value value) {
+ * all the way up, has been folded before, and need only be numbered. Returns whether it was. */
+static bool copy_exactly(Copier *copier, Value value, const Instruction *old) {
     Builder *builder = copier->builder;
-    const Value *old = instruction_at(copier->from, value)->operands;
-    Instruction copy = copy_operands(copier, value);
-    const Value *operands = copy.operands;
-    Value first_new = builder->body.instructions.count;
-    if (copier->exact[old[0]] != operands[0] || copier->exact[old[1]] != operands[1] ||
-        copier->exact[old[2]] != operands[2]) {
-        copier->map[value] = build(builder, copy);
-        return;
-    }
-    /* A selection may be settled by a branch, and operands may have changed their order. */
-    bool is_same = copy.opcode != OP_SELECT && ((old[0] < old[1]) == (operands[0] < operands[1]) ||
-                                                is_constant(builder, operands[1]));
-    copier->map[value] = is_same ? append_numbered(builder, &copy) : build(builder, copy);
-    note_if_exact(copier, value, first_new);
+    unsigned count = opcode_info[old->opcode].operand_count;
+    Value a = copy_value(copier, old->operands[0]);
+    Value b = count > 1 ? copy_value(copier, old->operands[1]) : 0;
+    if (copier->exact[old->operands[0]] != a)
+        return false;
+    bool is_numbered = is_arithmetic(old);
+    if (is_numbered && count > 1 &&
+        (copier->exact[old->operands[1]] != b ||
+         ((old->operands[0] < old->operands[1]) != (a < b) && !is_constant(builder, b))))
+        return false;
+    Value copy = append_instruction(builder, *old);
+    builder->body.instructions.items[copy].operands[0] = a;
+    builder->body.instructions.items[copy].operands[1] = b;
+    copier->map[value] = is_numbered ? number_latest(builder) : copy;
+    if (copier->map[value] == copy)
+        copier->exact[value] = copy;
+    return true;
+}
+
+static bool has_exact_operands(const Copier *copier, const Instruction *instruction) {
+    for (unsigned i = 0; i < opcode_info[instruction->opcode].operand_count; i++)
+        if (copier->exact[instruction->operands[i]] != copier->map[instruction->operands[i]])
+            return false;
+    return true;
 }
 
 void copy_instruction(Copier *copier, Value value) {
-    const Instruction *instruction = instruction_at(copier->from, value);
-    Value first_new = copier->builder->body.instructions.count;
-    if (is_arithmetic(instruction)) {
-        copy_arithmetic(copier, value);
+    const Instruction *old = instruction_at(copier->from, value);
+    if (old->opcode == OP_RESULT)
         return;
-    }
-    if (instruction->opcode >= OP_LOAD_VECTOR)
-        copy_with_lists(copier, value, *instruction);
-    else if (instruction->opcode != OP_RESULT)
+    /* A selection is not among these, since a branch may have come to settle it. */
+    bool is_simple = old->opcode <= OP_STORE && opcode_info[old->opcode].operand_count < 3;
+    if (is_simple && copy_exactly(copier, value, old))
+        return;
+    Value first_new = copier->builder->body.instructions.count;
+    if (old->opcode >= OP_LOAD_VECTOR)
+        copy_with_lists(copier, value, *old);
+    else
         copier->map[value] = build(copier->builder, copy_operands(copier, value));
-    note_if_exact(copier, value, first_new);
+    if (!is_arithmetic(old) || has_exact_operands(copier, old))
+        note_if_exact(copier, value, first_new);
 }
 
 /* Blocks ------------------------------------------------------------------------------------- */

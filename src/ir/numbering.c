@@ -95,20 +95,38 @@ Value find_equal(const Builder *builder, const Instruction *instruction) {
     return *(link ? link : link_in_table(builder, instruction));
 }
 
+/* The link that holds an equal instruction, or else a free one, which the caller fills. */
+static inline Value *claim_link(Builder *builder, const Instruction *instruction) {
+    Value *link = link_in_chain(builder, instruction);
+    if (link)
+        return link;
+    if (UNLIKELY(builder->numbered_count >= builder->numbering.count / 2))
+        grow_table(builder);
+    link = link_in_table(builder, instruction);
+    builder->numbered_count += !*link;
+    return link;
+}
+
+/* What follows is likelier to be dominated by the later of two equals, so that takes the place. */
+static Value fill_link(Builder *builder, Value *link, Value value) {
+    builder->values.items[value].next_user = builder->values.items[*link].next_user;
+    *link = value;
+    return value;
+}
+
 Value append_numbered(Builder *builder, const Instruction *instruction) {
     ARRAY_RESERVE(builder->program->arena, &builder->values, 1); /* so that links stay put */
-    Value *link = link_in_chain(builder, instruction);
-    if (!link) {
-        if (UNLIKELY(builder->numbered_count >= builder->numbering.count / 2))
-            grow_table(builder);
-        link = link_in_table(builder, instruction);
-        builder->numbered_count += !*link;
-    }
-    Value equal = *link;
-    if (equal && builder_can_use(builder, equal))
-        return equal;
-    /* What follows is likelier to be dominated by the later of the two, so it takes the place. */
-    *link = append_instruction(builder, *instruction);
-    builder->values.items[*link].next_user = builder->values.items[equal].next_user;
+    Value *link = claim_link(builder, instruction);
+    if (*link && builder_can_use(builder, *link))
+        return *link;
+    return fill_link(builder, link, append_instruction(builder, *instruction));
+}
+
+Value number_latest(Builder *builder) {
+    Value latest = builder->body.instructions.count - 1;
+    Value *link = claim_link(builder, built(builder, latest));
+    if (!*link || !builder_can_use(builder, *link))
+        return fill_link(builder, link, latest);
+    builder->body.instructions.count = builder->values.count = latest;
     return *link;
 }

@@ -85,7 +85,7 @@ static void print_modifiers(Text *text, const Instruction *instruction) {
         text_format(text, ".%s", roundings[instruction->detail]);
     else if (instruction->opcode == OP_TO_GENERIC || instruction->opcode == OP_FROM_GENERIC)
         text_format(text, ".%s", space_name(instruction->detail));
-    print_words(text, instruction->flags, flags);
+    print_words(text, instruction->flags & low_mask(COUNT_OF(flags)), flags);
 }
 
 static void print_template(Text *text, const Template *template) {

@@ -5,5 +5,5 @@ target_sources(compiler PRIVATE
     split_selects.c ssa.c strength.c trip_count.c unroll.c unroll_partially.c vectorize.c
     rematerialize.c widen.c)
 target_sources(compiler PRIVATE
-    openmp/calls.c openmp/form.c openmp/guard.c openmp/prepare.c openmp/schedules.c
-    openmp/variables.c)
+    openmp/calls.c openmp/form.c openmp/guard.c openmp/indirect.c openmp/prepare.c
+    openmp/schedules.c openmp/variables.c)

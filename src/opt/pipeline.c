@@ -24,6 +24,7 @@ typedef enum PassId {
     OPENMP_VARIABLES,
     UNROLL,
     OPENMP_GUARD,
+    OPENMP_INDIRECT,
     BLOCK_OPERATIONS,
     WIDEN,
     ROTATE,
@@ -64,6 +65,7 @@ static const PassInfo passes[PASS_COUNT] = {
     [OPENMP_VARIABLES] = {"openmp-variables", place_shared_variables, 0, true},
     [UNROLL] = {"unroll", unroll_fully, 2, false},
     [OPENMP_GUARD] = {"openmp-guard", guard_sequential_code, 0, true},
+    [OPENMP_INDIRECT] = {"openmp-indirect", translate_indirect_calls, 0, true},
     [BLOCK_OPERATIONS] = {"block-operations", expand_block_operations, 0, true},
     [WIDEN] = {"widen", widen_narrow_integers, 2, false},
     [ROTATE] = {"rotate", rotate_loops, 2, false},
@@ -158,6 +160,7 @@ static void flatten(Work *work) {
         tidy(work);
     if (run(work, OPENMP_GUARD))
         tidy(work);
+    run(work, OPENMP_INDIRECT);
 }
 
 static void optimize_memory(Work *work) {

@@ -133,8 +133,7 @@ static CUmodule load_module(const Construct *construct, const Image *image) {
 static void declare_variable(Construct *construct, const Image *image, CUmodule module,
                              const Entry *entry) {
     uintptr_t host = (uintptr_t)entry->address;
-    bool is_function = entry->flags & ENTRY_INDIRECT;
-    Mapping mapping = {.host = {host, host + (is_function ? 1 : entry->size)},
+    Mapping mapping = {.host = {host, host + entry->size},
                        .base = host,
                        .origin = MAPPED_BY_DECLARATION,
                        .declared_by = image};
@@ -142,13 +141,16 @@ static void declare_variable(Construct *construct, const Image *image, CUmodule 
     /* An inline variable is left out if no device code uses it. */
     if (cuda.cuModuleGetGlobal_v2(&mapping.address, &size, module, entry->name))
         return;
+    /* Calls through pointers look for the host's address after the device's. */
+    if (entry->flags & ENTRY_INDIRECT) {
+        copy_to_device(construct, mapping.address + sizeof host, &host, sizeof host, NULL);
+        return;
+    }
     if (size != entry->size)
         stop(construct->location, "the variable '%s' has another size on the device", entry->name);
     /* The device reaches a variable in unified memory through a pointer. */
     if (has_unified_memory() && strstr(entry->name, "_decl_tgt_ref_ptr"))
         copy_to_device(construct, mapping.address, entry->address, size, NULL);
-    if (is_function)
-        copy_to_host(construct, &mapping.address, mapping.address, size, NULL);
     if (!ranges_first(&construct->device->mappings, mapping.host.begin, mapping.host.end))
         add_mapping(construct->device, mapping);
 }

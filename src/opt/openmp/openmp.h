@@ -66,6 +66,7 @@ typedef struct Facts {
 struct OpenMp {
     ARRAY(Facts) facts;           /* by SymbolId */
     SymbolId symbols[CALL_COUNT]; /* zero for one that the program does not use */
+    IdArray indirect_entries;
 };
 
 enum { SHARED_BUDGET = 32 << 10 };
@@ -112,6 +113,10 @@ Pass choose_kernel_form, place_shared_variables, guard_sequential_code;
 
 /* calls.c: at the end, reports what the code uses and nothing defines. */
 void report_undefined_symbols(const Work *work);
+
+/* indirect.c: the first runs before inlining, and the second once no more calls become direct. */
+void widen_indirect_entries(const Work *work);
+Pass translate_indirect_calls;
 
 /* variables.c: gives each variable the kind of memory that its function may need. */
 Pass mark_shared_variables;

@@ -260,6 +260,7 @@ static void find_reaches(Work *work) {
 void prepare_openmp(Work *work) {
     work->openmp = find_openmp_calls(work->program);
     settle_constructors(work);
+    widen_indirect_entries(work);
     for_each_function(work, add_thunks);
     for_each_function(work, fuse_distribute_loops);
     for_each_function(work, flatten_cyclic_loops);

@@ -82,7 +82,19 @@ static void members() {
     EQUAL((Signal{samples, 3}.energy()), 36);
 }
 
+#pragma omp declare reduction(+ : std::complex<double> : omp_out += omp_in)
+
+static void complex_sums() {
+    std::complex<double> sum = 0;
+#pragma omp target teams distribute parallel for reduction(+ : sum)
+    for (int i = 0; i < 100; i++)
+        sum += std::complex<double>(i, 1);
+    EQUAL(sum.real(), 4950);
+    EQUAL(sum.imag(), 100);
+}
+
 static void run_cases() {
+    RUN(complex_sums)
     RUN(virtual_calls)
     RUN(constructors)
     RUN(lambdas)

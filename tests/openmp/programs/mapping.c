@@ -85,6 +85,19 @@ static void declared_variables(void) {
     EQUAL(omp_target_is_present(linked, 0), 0);
 }
 
+int thrice(int x) {
+    return 3 * x;
+}
+#pragma omp declare target to(thrice) indirect
+
+static void host_function_pointers(void) {
+    int (*functions[1])(int) = {thrice};
+    int x = 5;
+#pragma omp target map(x)
+    x = functions[0](x);
+    EQUAL(x, 15);
+}
+
 static void strided_updates(void) {
     struct {
         int first;
@@ -197,6 +210,7 @@ static void run_cases(void) {
     RUN(members_and_pointers)
     RUN(mappers)
     RUN(declared_variables)
+    RUN(host_function_pointers)
     RUN(strided_updates)
     RUN(device_pointers)
     RUN(dependences)

@@ -99,6 +99,23 @@ static void large_and_variable_arrays(void) {
     EQUAL(sum, 69 * 35);
 }
 
+static void iteration_until_settled(void) {
+    double x[50];
+    int rounds = 0;
+    for (int i = 0; i < 50; i++)
+        x[i] = 20 * i;
+#pragma omp target map(rounds)
+    for (double largest = 2; largest > 1; rounds++) {
+        largest = 0;
+#pragma omp parallel for reduction(max : largest)
+        for (int i = 0; i < 50; i++) {
+            x[i] /= 2;
+            largest = x[i] > largest ? x[i] : largest;
+        }
+    }
+    EQUAL(rounds, 10);
+}
+
 static void nesting(void) {
     int seen[9];
 #pragma omp target map(from : seen)
@@ -268,6 +285,7 @@ static void run_cases(void) {
     RUN(private_to_team)
     RUN(regions_in_functions)
     RUN(large_and_variable_arrays)
+    RUN(iteration_until_settled)
     RUN(nesting)
     RUN(exclusion)
     RUN(one_thread)

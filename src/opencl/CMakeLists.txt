@@ -8,9 +8,10 @@ set(features
     __opencl_c_fp64 __opencl_c_int64 __opencl_c_images __opencl_c_3d_image_writes
     __opencl_c_atomic_order_acq_rel __opencl_c_atomic_order_seq_cst __opencl_c_atomic_scope_device)
 # clang only parses: with LLVM's passes off, -O2 just keeps the IR fit to optimize.
+# Unless it is given a version of PTX, it wants a CUDA toolkit to take one from.
 set(target_options
     --target=nvptx64-nvidia-nvcl -march=sm_75 -nogpulib -O2 -Xclang -disable-llvm-passes
-    -fno-strict-aliasing -emit-llvm)
+    --cuda-feature=+ptx70 -fno-strict-aliasing -emit-llvm)
 
 add_library(opencl STATIC binary.c kernels.c language.c request.c source.c)
 target_link_libraries(opencl PUBLIC driver)

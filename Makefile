@@ -72,6 +72,7 @@ bench:
 	$(call benchmark,simulator_time)
 	$(call benchmark,numba_time)
 	$(call benchmark,triton_time)
+	$(call benchmark,opencl_time)
 
 corpus:
 	$(if $(JOBS),,$(error name a folder of jobs: make corpus JOBS=DIR))

@@ -2,6 +2,7 @@
 BUILD ?= build
 PREFIX ?= /usr/local
 CMAKE_FLAGS ?=
+OPENCL_VENDORS ?=
 JOBS ?=
 TESTS ?= .
 FUZZ_SCALE ?= 200
@@ -49,6 +50,11 @@ test:
 install:
 	$(call build,use)
 	@cmake --install "$(BUILD)" --prefix "$(PREFIX)"
+ifneq ($(OPENCL_VENDORS),)
+	@mkdir -p "$(OPENCL_VENDORS)"
+	@platform=$$(realpath -e "$(PREFIX)/lib/llptx/libllptx-opencl.so") && \
+	    echo "$$platform" > "$(OPENCL_VENDORS)/llptx.icd"
+endif
 
 package:
 	$(call build,use)

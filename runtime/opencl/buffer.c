@@ -65,8 +65,11 @@ cl_mem create_memory(cl_context context, cl_mem_object_type type, cl_mem_flags f
     return memory;
 }
 
+/* Kernels in use read a little past a buffer's end, which no GPU notices. So that the simulator
+ * runs them too, a buffer is padded to a whole number of the widest access. */
 static CUresult allocate(cl_mem buffer, const void *contents) {
-    TRY_DRIVER(driver.cuMemAlloc_v2(&buffer->address, buffer->size));
+    enum { WIDEST_ACCESS = 16 };
+    TRY_DRIVER(driver.cuMemAlloc_v2(&buffer->address, align_up(buffer->size, WIDEST_ACCESS)));
     buffer->argument = buffer->address;
     Copy copy = {host_place(contents, (Pitches){0}),
                  buffer_place(buffer, 0, (Pitches){0}),
@@ -115,7 +118,7 @@ static cl_mem create_sub_buffer(cl_mem parent, cl_mem_flags flags, cl_buffer_cre
     REQUIRE_OR_NULL(type == CL_BUFFER_CREATE_TYPE_REGION && region, INVALID_VALUE);
     REQUIRE_OR_NULL(region->size, INVALID_BUFFER_SIZE);
     REQUIRE_OR_NULL(is_within(parent, region->origin, region->size), INVALID_VALUE);
-    REQUIRE_OR_NULL(region->origin % BUFFER_ALIGNMENT == 0, MISALIGNED_SUB_BUFFER_OFFSET);
+    REQUIRE_OR_NULL(region->origin % LARGEST_ALIGNMENT == 0, MISALIGNED_SUB_BUFFER_OFFSET);
     cl_mem buffer = create_memory(parent->object.context, parent->type, flags, NULL, parent);
     REQUIRE_OR_NULL(buffer, OUT_OF_HOST_MEMORY);
     buffer->size = region->size;

@@ -123,6 +123,9 @@ static cl_int make(cl_program program, const Job *job) {
         build->text = program->given;
         build->binary = read_binary(arena, string_of(program->given));
     }
+    build->shows_arguments = strstr(build->options, "-cl-kernel-arg-info");
+    for (cl_uint i = 0; i < job->count; i++)
+        build->shows_arguments |= job->programs[i]->build.shows_arguments;
     bool only_links = !program->source && !program->given;
     const char *fault =
         read_option_text(arena, build->options, only_links ? OPENCL_LINKING : OPENCL_COMPILING)
@@ -176,6 +179,15 @@ static cl_int build_program(cl_program program, cl_uint count, const cl_device_i
     TRY(check_job(program->object.context, count, devices, &job));
     REQUIRE(program->source || program->given, INVALID_OPERATION);
     return run_job(program, &job);
+}
+
+cl_int require_executable(cl_program program) {
+    TRY(check_object(program, KIND_PROGRAM));
+    if (program->status == CL_BUILD_NONE && program->build.binary.type == BINARY_EXECUTABLE)
+        build_program(program, 0, NULL, NULL, NULL, NULL);
+    REQUIRE(program->status == CL_BUILD_SUCCESS && program->build.module,
+            INVALID_PROGRAM_EXECUTABLE);
+    return CL_SUCCESS;
 }
 
 static cl_int compile_program(cl_program program, cl_uint count, const cl_device_id *devices,

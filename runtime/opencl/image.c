@@ -214,9 +214,13 @@ static CUresult create_array(cl_mem image, CUDA_RESOURCE_DESC *resource) {
 }
 
 static CUresult create_parts(cl_mem image, const void *contents, const size_t box[3]) {
-    CUDA_RESOURCE_DESC resource = {
-        CU_RESOURCE_TYPE_LINEAR, .res.linear = {image->address, channel_type(image->format)->format,
-                                                channel_count(image->format), box[0]}};
+    enum { TEXTURE_ALIGNMENT = 512 };
+    size_t lead = image->parent ? image->parent->offset % TEXTURE_ALIGNMENT : 0;
+    CUDA_RESOURCE_DESC resource = {CU_RESOURCE_TYPE_LINEAR,
+                                   .res.linear = {image->address - lead,
+                                                  channel_type(image->format)->format,
+                                                  channel_count(image->format), lead + box[0]}};
+    image->image.first_texel = (int32_t)lead / image->image.texel_size;
     image->image.surface = image->address;
     if (!image->parent)
         TRY_DRIVER(create_array(image, &resource));

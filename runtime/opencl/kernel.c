@@ -50,15 +50,8 @@ static cl_kernel create_described(cl_program program, const KernelInfo *info, cl
     return finish_creating(kernel, prepare(kernel), error);
 }
 
-static cl_int check_executable(cl_program program) {
-    TRY(check_object(program, KIND_PROGRAM));
-    REQUIRE(program->status == CL_BUILD_SUCCESS && program->build.module,
-            INVALID_PROGRAM_EXECUTABLE);
-    return CL_SUCCESS;
-}
-
 static cl_kernel create_kernel(cl_program program, const char *name, cl_int *error) {
-    TRY_OR_NULL(check_executable(program));
+    TRY_OR_NULL(require_executable(program));
     REQUIRE_OR_NULL(name, INVALID_VALUE);
     const KernelInfos *kernels = &program->build.binary.kernels;
     for (uint32_t i = 0; i < kernels->count; i++)
@@ -69,7 +62,7 @@ static cl_kernel create_kernel(cl_program program, const char *name, cl_int *err
 
 static cl_int create_all_kernels(cl_program program, cl_uint room, cl_kernel *kernels,
                                  cl_uint *count) {
-    TRY(check_executable(program));
+    TRY(require_executable(program));
     const KernelInfos *infos = &program->build.binary.kernels;
     REQUIRE(!kernels || room >= infos->count, INVALID_VALUE);
     cl_int error = CL_SUCCESS;
@@ -226,6 +219,7 @@ static cl_int get_argument_info(cl_kernel kernel, cl_uint index, cl_kernel_arg_i
                                 size_t room, void *value, size_t *size) {
     TRY(check_object(kernel, KIND_KERNEL));
     REQUIRE(index < kernel->info->arguments.count, INVALID_ARG_INDEX);
+    REQUIRE(kernel->program->build.shows_arguments, KERNEL_ARG_INFO_NOT_AVAILABLE);
     const ArgumentInfo *info = &kernel->info->arguments.items[index];
     Reply reply = {room, value, size};
     switch (name) {

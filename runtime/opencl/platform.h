@@ -8,9 +8,6 @@
 
 #define PLATFORM_VERSION "OpenCL 3.0 llptx " LLPTX_VERSION
 
-/* An image's texels may start at a sub-buffer, and a texture needs this. */
-enum { BUFFER_ALIGNMENT = 512 };
-
 typedef struct Driver {
 #define DRIVER_POINTER(name, parameters) __typeof__(name) *name;
     CUDA_FUNCTIONS(DRIVER_POINTER)

@@ -15,7 +15,8 @@ typedef struct Build {
     const char *log;
     const char *text; /* the binary as the application gets it, or null */
     Binary binary;
-    CUmodule module; /* null unless an executable is loaded */
+    bool shows_arguments; /* -cl-kernel-arg-info was given, to it or to one of its parts */
+    CUmodule module;      /* null unless an executable is loaded */
 } Build;
 
 struct _cl_program {
@@ -61,6 +62,9 @@ cl_program create_program(cl_context context);
 
 /* Unloads and frees what a build left. */
 void clear_build(cl_program program);
+
+/* Fails unless the program has an executable. One that came as a binary needs no build. */
+cl_int require_executable(cl_program program);
 
 /* `devices` is null for all. */
 cl_int check_devices(cl_context context, cl_uint count, const cl_device_id *devices);

@@ -88,9 +88,9 @@ static CUresult run_work(cl_event event) {
     }
     if (event->is_timed)
         TRY_DRIVER(record(&event->start, event));
-    if (payload->work)
-        TRY_DRIVER(payload->work(payload->data, stream));
-    return record(&event->end, event);
+    CUresult result = payload->work ? payload->work(payload->data, stream) : CUDA_SUCCESS;
+    event->is_refused = result != CUDA_SUCCESS;
+    return result ? result : record(&event->end, event);
 }
 
 static cl_int hand_over(cl_event event) {
@@ -111,6 +111,8 @@ static void issue_first(cl_command_queue queue) {
     queue->waiting.first = event->next;
     append(&queue->issued, event);
     event->failure = failure;
+    if (event->is_refused)
+        queue->refusal = failure;
     event->is_issued = true;
     event->status = CL_SUBMITTED;
     pthread_cond_broadcast(&progress);
@@ -265,6 +267,13 @@ void close_queue(cl_command_queue queue) {
     leave_context(queue->object.context, CUDA_SUCCESS);
 }
 
+/* A command may have no event to fail, so the call that enqueued it does, or else clFinish. */
+static cl_int take_refusal(cl_command_queue queue) {
+    cl_int refusal = queue->refusal;
+    queue->refusal = CL_SUCCESS;
+    return refusal;
+}
+
 cl_int finish_queue(cl_command_queue queue) {
     pthread_mutex_lock(&lock);
     cl_event last = queue->waiting.first ? hold(queue->waiting.last) : NULL;
@@ -275,8 +284,9 @@ cl_int finish_queue(cl_command_queue queue) {
     cl_int error = IN_CONTEXT(queue->object.context, driver.cuStreamSynchronize(queue->stream));
     pthread_mutex_lock(&lock);
     retire_finished(queue);
+    cl_int refusal = take_refusal(queue);
     pthread_mutex_unlock(&lock);
-    return error;
+    return error ? error : refusal;
 }
 
 cl_int check_order(const Order *order) {
@@ -319,9 +329,10 @@ cl_int enqueue(const Order *order, const Task *task) {
     pthread_mutex_lock(&lock);
     append(&queue->waiting, hold(event));
     issue_ready_commands();
+    cl_int refusal = event->is_issued && event->is_refused ? take_refusal(queue) : CL_SUCCESS;
     pthread_mutex_unlock(&lock);
 
-    cl_int status = order->is_blocking ? await_event(event) : CL_COMPLETE;
+    cl_int status = order->is_blocking ? await_event(event) : refusal;
     if (order->event && status == CL_COMPLETE)
         *order->event = event;
     else

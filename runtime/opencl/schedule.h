@@ -24,6 +24,7 @@ struct _cl_command_queue {
     EventList waiting;
     EventList issued;
     bool is_issuing; /* some thread is handing the first that waits to the driver */
+    cl_int refusal;  /* why the driver would not take some command, until a call reports that */
     CUevent anchor;  /* a moment whose time on the host's clock is known */
     cl_ulong anchor_time;
 };
@@ -49,8 +50,9 @@ struct _cl_event {
 
     cl_event next;
     cl_int status;
-    bool is_issued; /* for a user event: its status has been set */
-    cl_int failure; /* known once it is issued */
+    bool is_issued;  /* for a user event: its status has been set */
+    cl_int failure;  /* known once it is issued */
+    bool is_refused; /* the failure is that the driver would not take its work */
     Callback *callbacks;
     cl_ulong times[TIME_COUNT];
     CUevent start;

@@ -1,16 +1,12 @@
 #include "cli/opencl.h"
 
 #include "driver/files.h"
+#include "driver/options.h"
 #include "ir/opencl.h"
 #include "opencl/kernels.h"
 #include "opencl/language.h"
 #include "opencl/source.h"
 #include "toolkit/opencl.h"
-
-static bool is_opencl_source(const char *path) {
-    const char *suffix = strrchr(base_name(path), '.');
-    return suffix && strcmp(suffix, ".cl") == 0;
-}
 
 bool names_opencl_source(const CommandLine *line, bool has_files_last) {
     for (char **word = line->words; *word && (has_files_last || strcmp(*word, "--") != 0); word++)

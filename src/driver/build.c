@@ -183,6 +183,11 @@ static void check_inputs(const BuildOptions *options) {
         has_input |= input->kind != INPUT_LINKER_WORD;
         if (is_piped && input->kind == INPUT_BINARY)
             die(EXIT_USAGE, "standard input needs a language, as in -x cu");
+        if (input->kind == INPUT_BINARY && is_opencl_source(input->text))
+            die(EXIT_USAGE,
+                "'%s' is OpenCL C, which the program builds as it runs; `llptx ptx` compiles it "
+                "beforehand",
+                input->text);
         if (is_file(input->kind) && !is_piped && access(input->text, R_OK) != 0)
             die(EXIT_FAULT, "cannot read '%s': %s", input->text, strerror(errno));
     }

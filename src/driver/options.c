@@ -519,6 +519,11 @@ static void read_option(Parser *parser) {
         parser->option->apply(parser);
 }
 
+bool is_opencl_source(const char *path) {
+    const char *suffix = strrchr(base_name(path), '.');
+    return suffix && strcmp(suffix, ".cl") == 0;
+}
+
 InputKind kind_of_file(const char *path) {
     static const struct {
         const char *suffix;

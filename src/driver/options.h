@@ -123,5 +123,6 @@ bool takes_next_word(const char *word);
 
 /* What a file holds, going by its name. */
 InputKind kind_of_file(const char *path);
+bool is_opencl_source(const char *path);
 
 #endif

@@ -40,6 +40,7 @@ typedef struct OpenclImage {
     __INT32_TYPE__ channel_order;
     __INT32_TYPE__ channel_type;
     __INT32_TYPE__ texel_size;
+    __INT32_TYPE__ first_texel; /* in the texture of a buffer, which may have to start earlier */
 } OpenclImage;
 
 #endif

@@ -1,13 +1,12 @@
 """OpenCL through the llptx command."""
 
 import json
-import os
 import sys
 
 import numpy as np
 import pytest
 
-from harness import build, opencl, tools
+from harness import build, cuda, opencl, tools
 
 EXAMPLE = build.ROOT / "examples" / "opencl.c"
 SOURCE = """
@@ -64,9 +63,9 @@ def test_missing_libclc(source):
 
 def test_build_and_run_a_program(tmp_path):
     expected = "the squares of 0 to 1023 add up to 357389824\n"
-    assert build.llptx("run", EXAMPLE).stdout.endswith(expected)
+    assert build.llptx("run", EXAMPLE, env=cuda.PRELOAD).stdout.endswith(expected)
     build.llptx("cc", EXAMPLE, "-lOpenCL", "-o", tmp_path / "app")
-    assert build.llptx("sim", tmp_path / "app").stdout == f"llptx simulator: {expected}"
+    assert build.llptx("sim", tmp_path / "app", env=cuda.PRELOAD).stdout == f"llptx simulator: {expected}"
 
 
 def test_devices():
@@ -85,8 +84,5 @@ def test_a_fault_fails_its_event_and_not_the_process():
         event = cl.launch(cl.kernel(program, "k", np.uint64(64)), (1,))
         print(opencl.status("clWaitForEvents", 1, [event]))
         print(opencl.number("clGetEventInfo", event, 0x11D3))"""
-    environment = {"PYTHONPATH": str(build.ROOT / "tests")}
-    if "LLPTX_SANITIZER_RUNTIME" in os.environ:
-        environment["LD_PRELOAD"] = os.environ["LLPTX_SANITIZER_RUNTIME"]
-        environment["ASAN_OPTIONS"] = "detect_leaks=0"
+    environment = {"PYTHONPATH": str(build.ROOT / "tests"), **cuda.PRELOAD}
     assert build.run(sys.executable, "-c", script, env=environment).stdout.split() == ["-14", "-5"]

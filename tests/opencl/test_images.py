@@ -111,10 +111,13 @@ def test_shapes(cl, kind, name, shape, region, place, size):
             write_imageui(to, {place}, 100 * read_imageui(from, {place}) + (uint)get_image_{size}(to));
         }}"""
     texels = np.arange(24, dtype=np.uint32)
-    images = [
-        cl.image(kind, R, UINT32, shape, cl.buffer(texels) if kind == BUFFER_1D else texels)
-        for _ in range(2)
-    ]
+
+    def contents():
+        if kind != BUFFER_1D:
+            return texels
+        return create("clCreateSubBuffer", cl.buffer(np.pad(texels, 32)), 0, 0x1220, (128, 96))
+
+    images = [cl.image(kind, R, UINT32, shape, contents()) for _ in range(2)]
     cl.launch(cl.kernel(cl.build(source), "k", *images), region)
     assert (cl.read(images[1], texels, region) == 100 * texels + shape[-1]).all()
 

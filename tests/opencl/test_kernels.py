@@ -133,6 +133,7 @@ MATHS = {
     "clamp(x, (S)0.5, (S)1)": lambda x: x.clip(0.5, 1),
     "fract(x, &y) + 2 * y": lambda x: x % 1 + 2 * np.floor(x),
     "select(x, -x, isless(x, (V)1))": lambda x: np.where(x < 1, -x, x),
+    "isinf(1 / (x - (S)1.5)) ? -x : x": lambda x: np.where(x == 1.5, -x, x),
     "(V)dot(x, x)": lambda x: (x * x).sum() + 0 * x,
 }
 

@@ -1,9 +1,7 @@
 """Building, linking, binaries and the cache."""
 
 import ctypes
-import os
 import time
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -53,6 +51,7 @@ def test_source_as_people_save_it(cl):
 def test_binary(cl):
     binary = binary_of(cl.build(storing(5)))
     assert value_of(cl, cl.build(cl.from_binary(binary))) == 5
+    assert value_of(cl, cl.from_binary(binary)) == 5
     for damaged in binary[:-9], binary[1:], binary.replace(b"global 8", b"global 4"):
         with pytest.raises(OpenclError, match="-42"):
             cl.from_binary(damaged)
@@ -82,7 +81,7 @@ def test_queries(cl):
         typedef image2d_t Picture;
         kernel void first() {}
         __attribute__((vec_type_hint(uint4), reqd_work_group_size(2, 3, 4)))
-        kernel void k(global const volatile uint *restrict p, local float4 *l, Picture i) {}""")
+        kernel void k(global const volatile uint *restrict p, local float4 *l, Picture i) {}""", "-cl-kernel-arg-info")
     assert text("clGetProgramInfo", program, 0x1168) == "first;k"
     kernel = cl.kernel(program, "k")
     attributes = text("clGetKernelInfo", kernel, 0x1195)
@@ -102,6 +101,8 @@ def test_queries(cl):
 
 
 def test_cache(cl, tmp_path, monkeypatch):
+    monkeypatch.setenv("LLPTX_CACHE_DIR", str(tmp_path / "cache"))
+
     def save(path, contents):
         path.parent.mkdir(exist_ok=True)
         path.write_text(contents)
@@ -123,6 +124,6 @@ def test_cache(cl, tmp_path, monkeypatch):
     assert value_of(cl, build()) == 2
     save(tmp_path / "first one/n.h", "#define N 3\n")
     assert value_of(cl, build()) == 3
-    for entry in Path(os.environ["LLPTX_CACHE_DIR"]).glob("*/*.program"):
+    for entry in tmp_path.glob("cache/*/*.program"):
         entry.write_bytes(entry.read_bytes().replace(b", 3;", b", 4;"))
     assert value_of(cl, build()) == 3

@@ -118,17 +118,18 @@ ATOMS(ulong, local)
     COMPARES(atomic_compare_exchange_strong, Type, space)                                          \
     COMPARES(atomic_compare_exchange_weak, Type, space)
 
-#define OF_INTEGER(Type, space)                                                                    \
-    OF_ANY_TYPE(Type, space)                                                                       \
-    UPDATE(Type, atomic_fetch_add, Type, Type, space)                                              \
-    UPDATE(Type, atomic_fetch_sub, Type, Type, space)                                              \
-    UPDATE(Type, atomic_fetch_and, Type, Type, space)                                              \
-    UPDATE(Type, atomic_fetch_or, Type, Type, space)                                               \
-    UPDATE(Type, atomic_fetch_xor, Type, Type, space)                                              \
-    UPDATE(Type, atomic_fetch_min, Type, Type, space)                                              \
-    UPDATE(Type, atomic_fetch_max, Type, Type, space)
+#define ARITHMETIC(Type, Operand, space)                                                           \
+    UPDATE(Type, atomic_fetch_add, Type, Operand, space)                                           \
+    UPDATE(Type, atomic_fetch_sub, Type, Operand, space)                                           \
+    UPDATE(Type, atomic_fetch_and, Type, Operand, space)                                           \
+    UPDATE(Type, atomic_fetch_or, Type, Operand, space)                                            \
+    UPDATE(Type, atomic_fetch_xor, Type, Operand, space)                                           \
+    UPDATE(Type, atomic_fetch_min, Type, Operand, space)                                           \
+    UPDATE(Type, atomic_fetch_max, Type, Operand, space)
 
-/* A pointer moves by a signed distance. */
+#define OF_INTEGER(Type, space) OF_ANY_TYPE(Type, space) ARITHMETIC(Type, Type, space)
+
+/* The forms for intptr_t and uintptr_t mix signs. */
 #define IN_SPACE(space)                                                                            \
     OF_INTEGER(int, space)                                                                         \
     OF_INTEGER(uint, space)                                                                        \
@@ -136,8 +137,8 @@ ATOMS(ulong, local)
     OF_INTEGER(ulong, space)                                                                       \
     OF_ANY_TYPE(float, space)                                                                      \
     OF_ANY_TYPE(double, space)                                                                     \
-    UPDATE(ulong, atomic_fetch_add, ulong, long, space)                                            \
-    UPDATE(ulong, atomic_fetch_sub, ulong, long, space)                                            \
+    ARITHMETIC(ulong, long, space)                                                                 \
+    ARITHMETIC(long, ulong, space)                                                                 \
     ORDERED(bool, atomic_flag_test_and_set, (volatile space atomic_flag * flag), (flag),           \
             atomic_exchange_explicit(flag, 1, order, scope))                                       \
     ORDERED(void, atomic_flag_clear, (volatile space atomic_flag * flag), (flag),                  \

@@ -31,7 +31,7 @@ INLINE int nearest_layer(Image image, float layer) {
     "a2d", "f32", "%5, %6, %7, %7", "r"(nearest_layer(image, at.y)), "f"(at.x), "f"(0.5f)
 #define AT_image2d_array_t                                                                         \
     "a2d", "f32", "%5, %6, %7, %7", "r"(nearest_layer(image, at.z)), "f"(at.x), "f"(at.y)
-#define AT_image1d_buffer_t "1d", "s32", "%5", "r"(at)
+#define AT_image1d_buffer_t "1d", "s32", "%5", "r"(image->first_texel + at)
 
 #define FETCH(type, constraint, ...) FETCH_AT(type, constraint, __VA_ARGS__)
 #define FETCH_AT(type, constraint, shape, coordinate, list, ...)                                   \

@@ -53,6 +53,14 @@ LIBDEVICE_2(remainder)
 EACH_WIDTH(SINCOS, float, private)
 EACH_WIDTH(SINCOS, double, private)
 
+/* libclc's gives 1 in a lane, where it should give -1. */
+#define IS_INFINITE(n, Truth, Type)                                                                \
+    BUILTIN Truth##n isinf(Type##n x) {                                                            \
+        return fabs(x) == (Type)INFINITY;                                                          \
+    }
+EACH_VECTOR(IS_INFINITE, int, float)
+EACH_VECTOR(IS_INFINITE, long, double)
+
 /* ---- The hardware's approximations ---- */
 
 UNARY(float, native_sin, float, __nvvm_sin_approx_ftz_f(x))

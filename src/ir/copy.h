@@ -77,8 +77,8 @@ void copy_with_lists(Copier *copier, Value value, Instruction instruction);
 Label copier_label(Copier *copier, BlockId block);
 
 /* The steps of copying a block. The first returns false if nothing leads there. */
-bool copy_block_entry(Copier *copier, BlockId block);
-void copy_block_instructions(Copier *copier, BlockId block);
+bool copy_block_entry(Copier *copier, BlockId id);
+void copy_block_instructions(Copier *copier, BlockId id);
 void copy_terminator(Copier *copier, BlockId block);
 
 /* The last step, with the caller's own destination for each edge. */
@@ -92,10 +92,10 @@ void copy_blocks(Copier *copier, BlockId first, BlockId end);
 Destination copy_edge(Copier *copier, const Edge *edge);
 
 /* Gives a block's live parameters these values, in order, as entering it would. */
-void copier_bind_parameters(Copier *copier, BlockId block, const Value *values);
+void copier_bind_parameters(Copier *copier, BlockId id, const Value *values);
 
 /* Passes what is known of a header's parameters on to the new parameters that they are bound to. */
-void copier_keep_known_bits(Copier *copier, BlockId header);
+void copier_keep_known_bits(Copier *copier, BlockId id);
 
 /* For blocks that will be copied more than once: gives a stack slot to each value of theirs that
  * is used outside its region, so that no use depends on which copy ran. Promoting the slots then

@@ -47,7 +47,7 @@ static Value fold_truncation(const Fold *fold) {
 }
 
 /* Whether a value is the sign extension of its own narrow part.
- * NOLINTNEXTLINE(misc-no-recursion): bounded by `depth` */
+ * The recursion is bounded by `depth` */
 static bool repeats_sign(const Body *body, Value value, Type narrow, unsigned depth) {
     const Instruction *instruction = instruction_at(body, value);
     const Value *sources = instruction->operands + (instruction->opcode == OP_SELECT);

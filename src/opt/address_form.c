@@ -53,7 +53,7 @@ static uint64_t extended_constant(const Instruction *constant, bool is_signed) {
 }
 
 /* Adds `value x scale` to the form.
- * NOLINTNEXTLINE(misc-no-recursion): bounded by `visits_left` */
+ * The recursion is bounded by `visits_left` */
 static void add_scaled(Decomposer *decomposer, Value value, uint64_t scale, bool is_signed) {
     const Body *body = decomposer->body;
     AddressForm *form = decomposer->form;

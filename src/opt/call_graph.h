@@ -22,7 +22,7 @@ CallGraph find_call_graph(Program *program);
 
 /* Sets `is_used` on the symbols that a symbol's body or initializer refers to, and adds those that
  * were not yet used to `used`. `uses` is a function's count_uses. */
-void mark_references(Program *program, SymbolId symbol, const uint32_t *uses, IdArray *used);
+void mark_references(Program *program, SymbolId id, const uint32_t *uses, IdArray *used);
 
 /* Narrows a function's effects to those of its body. */
 void infer_effects(const Program *program, Function *function);

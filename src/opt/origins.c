@@ -89,7 +89,7 @@ static bool is_small_adjustment(const Body *body, const Instruction *instruction
 }
 
 /* Whether a value is plainly a count of bytes, and no address or distance between two.
- * NOLINTNEXTLINE(misc-no-recursion): bounded by `depth` */
+ * The recursion is bounded by `depth` */
 static bool is_number(const Body *body, const Origins *origins, Value value, unsigned depth) {
     const Instruction *instruction = instruction_at(body, value);
     if (instruction->opcode == OP_PARAMETER)

@@ -40,7 +40,7 @@ static Known known_outside(const Body *body, Value value) {
 }
 
 /* Adds a value after its operands. Returns its step, or -1 if it cannot be run here.
- * NOLINTNEXTLINE(misc-no-recursion): bounded by `depth` */
+ * The recursion is bounded by `depth` */
 static int add_step(Slice *slice, Value value, unsigned depth) {
     for (uint32_t i = 0; i < slice->count; i++)
         if (slice->steps[i].value == value)

@@ -28,7 +28,7 @@ static bool is_constant_value(const Body *body, Value value) {
 }
 
 /* Whether all threads have the same value: it comes from constants and a kernel's arguments.
- * NOLINTNEXTLINE(misc-no-recursion): bounded by `depth` */
+ * The recursion is bounded by `depth` */
 static bool is_uniform(const Work *work, Value value, unsigned depth) {
     const Instruction *instruction = instruction_at(work->body, value);
     if (instruction->opcode == OP_PARAMETER)

@@ -10,7 +10,6 @@ static const char *space_modifier(Printer *printer, Space space) {
         "", ".global", ".shared", ".const", ".local", ".param", ".shared::cluster"};
     if (space == SPACE_CLUSTER)
         require_feature(printer, FEATURE_CLUSTERS);
-    // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): the table has every Space.
     return modifiers[space];
 }
 

@@ -71,7 +71,6 @@ typedef enum Reading {
 extern const char type_spellings[TYPE_COUNT][READING_COUNT][8];
 
 static inline const char *spell(Type type, Reading reading) {
-    // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): the table has every Type.
     return type_spellings[type][reading];
 }
 

@@ -70,7 +70,7 @@ static Answer ask_builder(Arena *arena, Words request) {
 }
 
 static void ask(cl_program program, const char *task, const char *options, Words inputs) {
-    Build *build = &program->build;
+    Build *build = program->build;
     Arena *arena = &build->arena;
     const char *capability =
         arena_format(arena, "%u", capability_of(program->object.context->device));
@@ -85,7 +85,7 @@ static void ask(cl_program program, const char *task, const char *options, Words
 }
 
 static bool load_module(cl_program program) {
-    Build *build = &program->build;
+    Build *build = program->build;
     char *log = ALLOCATE(&build->arena, char, DRIVER_LOG_SIZE + 1);
     CUjit_option names[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
     void *values[] = {log, (void *)(uintptr_t)DRIVER_LOG_SIZE};
@@ -110,13 +110,13 @@ static Words inputs_of(Arena *arena, cl_program program, const Job *job) {
         if (program->source)
             ADD(arena, &inputs, job->header_names[i], job->programs[i]->source);
         else
-            add_word(arena, &inputs, job->programs[i]->build.text);
+            add_word(arena, &inputs, job->programs[i]->build->text);
     }
     return inputs;
 }
 
 static cl_int make(cl_program program, const Job *job) {
-    Build *build = &program->build;
+    Build *build = program->build;
     Arena *arena = &build->arena;
     build->options = arena_format(arena, "%s", job->options ? job->options : "");
     if (program->given) {
@@ -125,7 +125,7 @@ static cl_int make(cl_program program, const Job *job) {
     }
     build->shows_arguments = strstr(build->options, "-cl-kernel-arg-info");
     for (cl_uint i = 0; i < job->count; i++)
-        build->shows_arguments |= job->programs[i]->build.shows_arguments;
+        build->shows_arguments |= job->programs[i]->build->shows_arguments;
     bool only_links = !program->source && !program->given;
     const char *fault =
         read_option_text(arena, build->options, only_links ? OPENCL_LINKING : OPENCL_COMPILING)
@@ -144,17 +144,17 @@ static cl_int make(cl_program program, const Job *job) {
 }
 
 static cl_int make_with_escape(cl_program program, const Job *job) {
-    if (setjmp(program->build.escape))
+    TRY(start_build(program));
+    if (setjmp(program->build->escape))
         return CL_OUT_OF_HOST_MEMORY;
     return make(program, job);
 }
 
 /* The work is done before this returns, even if there is a function to tell. */
 static cl_int run_job(cl_program program, const Job *job) {
-    REQUIRE(!program->kernel_count &&
+    REQUIRE(!program->kernel_references &&
                 atomic_exchange(&program->status, CL_BUILD_IN_PROGRESS) != CL_BUILD_IN_PROGRESS,
             INVALID_OPERATION);
-    clear_build(program);
     cl_int error = make_with_escape(program, job);
     program->status = error == CL_SUCCESS ? CL_BUILD_SUCCESS : CL_BUILD_ERROR;
     if (job->notify)
@@ -183,9 +183,9 @@ static cl_int build_program(cl_program program, cl_uint count, const cl_device_i
 
 cl_int require_executable(cl_program program) {
     TRY(check_object(program, KIND_PROGRAM));
-    if (program->status == CL_BUILD_NONE && program->build.binary.type == BINARY_EXECUTABLE)
+    if (program->status == CL_BUILD_NONE && program->build->binary.type == BINARY_EXECUTABLE)
         build_program(program, 0, NULL, NULL, NULL, NULL);
-    REQUIRE(program->status == CL_BUILD_SUCCESS && program->build.module,
+    REQUIRE(program->status == CL_BUILD_SUCCESS && program->build->module,
             INVALID_PROGRAM_EXECUTABLE);
     return CL_SUCCESS;
 }
@@ -231,7 +231,7 @@ static cl_program link_program(cl_context context, cl_uint count, const cl_devic
     REQUIRE_OR_NULL(input_count, INVALID_VALUE);
     for (cl_uint i = 0; i < input_count; i++)
         REQUIRE_OR_NULL(inputs[i]->status != CL_BUILD_IN_PROGRESS &&
-                            inputs[i]->build.binary.type & (BINARY_OBJECT | BINARY_LIBRARY),
+                            inputs[i]->build->binary.type & (BINARY_OBJECT | BINARY_LIBRARY),
                         INVALID_OPERATION);
     cl_program program = create_program(context);
     REQUIRE_OR_NULL(program, OUT_OF_HOST_MEMORY);

@@ -6,7 +6,7 @@ static void destroy_kernel(void *object) {
     cl_kernel kernel = object;
     free(kernel->arguments);
     free(kernel->values);
-    kernel->program->kernel_count--;
+    drop(kernel->build);
     drop(kernel->program);
 }
 
@@ -18,8 +18,8 @@ static CUresult read_attribute(cl_kernel kernel, CUfunction_attribute name, size
 }
 
 static CUresult find_function(cl_kernel kernel) {
-    TRY_DRIVER(driver.cuModuleGetFunction(&kernel->function, kernel->program->build.module,
-                                          kernel->info->name));
+    TRY_DRIVER(
+        driver.cuModuleGetFunction(&kernel->function, kernel->build->module, kernel->info->name));
     TRY_DRIVER(
         read_attribute(kernel, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, &kernel->largest_group));
     TRY_DRIVER(
@@ -45,15 +45,30 @@ static cl_kernel create_described(cl_program program, const KernelInfo *info, cl
         create_object(KIND_KERNEL, sizeof *kernel, program->object.context, destroy_kernel);
     REQUIRE_OR_NULL(kernel, OUT_OF_HOST_MEMORY);
     kernel->program = hold(program);
+    kernel->build = hold(program->build);
     kernel->info = info;
-    program->kernel_count++;
-    return finish_creating(kernel, prepare(kernel), error);
+    cl_int code = prepare(kernel);
+    program->kernel_references += code == CL_SUCCESS;
+    return finish_creating(kernel, code, error);
+}
+
+static cl_int retain_kernel(cl_kernel kernel) {
+    TRY(retain_object(kernel, KIND_KERNEL));
+    kernel->program->kernel_references++;
+    return CL_SUCCESS;
+}
+
+static cl_int release_kernel(cl_kernel kernel) {
+    TRY(check_object(kernel, KIND_KERNEL));
+    REQUIRE(kernel->object.public_count, INVALID_KERNEL);
+    kernel->program->kernel_references--;
+    return release_object(kernel, KIND_KERNEL);
 }
 
 static cl_kernel create_kernel(cl_program program, const char *name, cl_int *error) {
     TRY_OR_NULL(require_executable(program));
     REQUIRE_OR_NULL(name, INVALID_VALUE);
-    const KernelInfos *kernels = &program->build.binary.kernels;
+    const KernelInfos *kernels = &program->build->binary.kernels;
     for (uint32_t i = 0; i < kernels->count; i++)
         if (strcmp(kernels->items[i].name, name) == 0)
             return create_described(program, &kernels->items[i], error);
@@ -63,13 +78,13 @@ static cl_kernel create_kernel(cl_program program, const char *name, cl_int *err
 static cl_int create_all_kernels(cl_program program, cl_uint room, cl_kernel *kernels,
                                  cl_uint *count) {
     TRY(require_executable(program));
-    const KernelInfos *infos = &program->build.binary.kernels;
+    const KernelInfos *infos = &program->build->binary.kernels;
     REQUIRE(!kernels || room >= infos->count, INVALID_VALUE);
     cl_int error = CL_SUCCESS;
     for (uint32_t i = 0; kernels && i < infos->count; i++) {
         kernels[i] = create_described(program, &infos->items[i], &error);
         while (error != CL_SUCCESS && i)
-            drop(kernels[--i]);
+            release_kernel(kernels[--i]);
         TRY(error);
     }
     if (count)
@@ -219,7 +234,7 @@ static cl_int get_argument_info(cl_kernel kernel, cl_uint index, cl_kernel_arg_i
                                 size_t room, void *value, size_t *size) {
     TRY(check_object(kernel, KIND_KERNEL));
     REQUIRE(index < kernel->info->arguments.count, INVALID_ARG_INDEX);
-    REQUIRE(kernel->program->build.shows_arguments, KERNEL_ARG_INFO_NOT_AVAILABLE);
+    REQUIRE(kernel->build->shows_arguments, KERNEL_ARG_INFO_NOT_AVAILABLE);
     const ArgumentInfo *info = &kernel->info->arguments.items[index];
     Reply reply = {room, value, size};
     switch (name) {
@@ -243,8 +258,6 @@ static cl_int get_argument_info(cl_kernel kernel, cl_uint index, cl_kernel_arg_i
         return CL_INVALID_VALUE;
     }
 }
-
-DEFINE_COUNTING(kernel, cl_kernel, KIND_KERNEL)
 
 void add_kernel_functions(cl_icd_dispatch *table) {
     table->clCreateKernel = create_kernel;

@@ -1,31 +1,39 @@
 /* Creating programs, and asking about them. */
 #include "opencl/program.h"
 
-void clear_build(cl_program program) {
-    cl_context context = program->object.context;
-    if (program->build.module) {
-        enter_context(context);
-        driver.cuModuleUnload(program->build.module);
-        leave_context(context, CUDA_SUCCESS);
+static void destroy_build(void *object) {
+    Build *build = object;
+    if (build->module) {
+        enter_context(build->object.context);
+        driver.cuModuleUnload(build->module);
+        leave_context(build->object.context, CUDA_SUCCESS);
     }
-    arena_free(&program->build.arena);
-    program->build = (Build){.arena.escape = &program->build.escape, .options = "", .log = ""};
+    arena_free(&build->arena);
+}
+
+cl_int start_build(cl_program program) {
+    Build *build = create_object(KIND_BUILD, sizeof *build, program->object.context, destroy_build);
+    REQUIRE(build, OUT_OF_HOST_MEMORY);
+    build->arena.escape = &build->escape;
+    build->options = build->log = "";
+    drop(program->build);
+    program->build = build;
+    return CL_SUCCESS;
 }
 
 static void destroy_program(void *object) {
     cl_program program = object;
-    clear_build(program);
+    drop(program->build);
     free(program->source);
     free(program->given);
 }
 
 cl_program create_program(cl_context context) {
     cl_program program = create_object(KIND_PROGRAM, sizeof *program, context, destroy_program);
-    if (program) {
-        program->status = CL_BUILD_NONE;
-        clear_build(program);
-    }
-    return program;
+    if (!program)
+        return NULL;
+    program->status = CL_BUILD_NONE;
+    return finish_creating(program, start_build(program), NULL);
 }
 
 /* Applications often count a string's NUL in its length. */
@@ -58,7 +66,7 @@ cl_int check_devices(cl_context context, cl_uint count, const cl_device_id *devi
 }
 
 static cl_int read_given_binary(cl_program program) {
-    Build *build = &program->build;
+    Build *build = program->build;
     REQUIRE(program->given, OUT_OF_HOST_MEMORY);
     if (setjmp(build->escape))
         return CL_OUT_OF_HOST_MEMORY;
@@ -114,7 +122,7 @@ static cl_int get_program_info(cl_program program, cl_program_info name, size_t 
                                size_t *size) {
     TRY(check_object(program, KIND_PROGRAM));
     Reply reply = {room, value, size};
-    const Build *build = program->status == CL_BUILD_IN_PROGRESS ? &(Build){0} : &program->build;
+    const Build *build = program->status == CL_BUILD_IN_PROGRESS ? &(Build){0} : program->build;
     switch (name) {
     case CL_PROGRAM_REFERENCE_COUNT:
         return GIVE(reply, cl_uint, program->object.public_count);
@@ -153,7 +161,7 @@ static cl_int get_build_info(cl_program program, cl_device_id device, cl_program
     Reply reply = {room, value, size};
     cl_build_status status = program->status;
     const Build *build =
-        status == CL_BUILD_IN_PROGRESS ? &(Build){.options = "", .log = ""} : &program->build;
+        status == CL_BUILD_IN_PROGRESS ? &(Build){.options = "", .log = ""} : program->build;
     switch (name) {
     case CL_PROGRAM_BUILD_STATUS:
         return GIVE(reply, cl_build_status, status);

@@ -7,8 +7,9 @@
 
 #include <stdatomic.h>
 
-/* What the last build left. All of it lies in the arena. */
+/* What a build left, all in its arena. A command may still need it after the next build. */
 typedef struct Build {
+    Object object;
     Arena arena;
     jmp_buf escape; /* set by whoever allocates */
     const char *options;
@@ -24,8 +25,8 @@ struct _cl_program {
     char *source; /* or null */
     char *given;  /* the binary that it was created from, or null */
     _Atomic cl_build_status status;
-    atomic_uint kernel_count;
-    Build build;
+    atomic_uint kernel_references; /* the application's */
+    Build *build;                  /* held */
 };
 
 /* A kernel's argument, as it was last set. */
@@ -39,6 +40,7 @@ typedef struct Argument {
 struct _cl_kernel {
     Object object;
     cl_program program; /* held */
+    Build *build;       /* held */
     const KernelInfo *info;
     CUfunction function;
     size_t largest_group;
@@ -60,8 +62,8 @@ struct _cl_sampler {
 /* With no source and no binary. */
 cl_program create_program(cl_context context);
 
-/* Unloads and frees what a build left. */
-void clear_build(cl_program program);
+/* Gives the program an empty build in the place of its last. */
+cl_int start_build(cl_program program);
 
 /* Fails unless the program has an executable. One that came as a binary needs no build. */
 cl_int require_executable(cl_program program);

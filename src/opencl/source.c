@@ -24,6 +24,8 @@ static Words clang_options(Arena *arena, Words options) {
         arena_format(arena, "-cl-ext=-all,+%s", replace_text(arena, names, " ", ",+").data),
         "-cl-std=CL1.2", "-cl-kernel-arg-info", "-nostdlibinc", "-U__CUDA_ARCH__",
         "-D__OPENCL_VERSION__=300", "-D__IMAGE_SUPPORT__=1", "-D__llptx__=1", "-S");
+    /* The vendors' compilers only warn of these, so programs in use have them. */
+    ADD(arena, &words, "-Wno-error=incompatible-pointer-types", "-Wno-error=int-conversion");
     add_words(arena, &words, options);
     return words;
 }

@@ -104,6 +104,17 @@ def test_memory_outlives_its_commands(cl, program):
     assert status("clEnqueueTask", cl.queue, kernel, *NO_EVENTS) == -38
 
 
+def test_rebuilding_spares_a_waiting_command(cl):
+    program = cl.build("kernel void k(global int *x) { *x = N; }", "-DN=1")
+    buffer, gate = cl.buffer(np.int32([0])), create("clCreateUserEvent", cl.context)
+    kernel = cl.kernel(program, "k", buffer)
+    enqueue_after(cl.queue, kernel, gate)
+    call("clReleaseKernel", kernel)
+    cl.build(program, "-DN=2")
+    call("clSetUserEventStatus", gate, COMPLETE)
+    assert cl.read(buffer, np.int32([0]))[0] == 1
+
+
 def test_profiling(cl, program):
     event = cl.launch(cl.kernel(program, "add", cl.buffer(np.int32([0])), np.int32(1)), (1,))
     assert opencl.nanoseconds(event) > 0

@@ -167,6 +167,11 @@ def test_rounding_to_half(cl):
     assert out.tolist() == [2048, 2050, -2048, -2050, 1 + 2**-10, 65504, 1 - 2**-11, 255]
 
 
+def test_loose_pointer_types_only_warn(cl):
+    source = "kernel void k(global int *out) { global int2 *pair = out; *pair = (int2)(1, 2); }"
+    assert run(cl, source, np.int32([0, 0])).tolist() == [1, 2]
+
+
 def test_options_for_floats(cl):
     source = "kernel void k(global float *out) { out[0] *= out[1]; out[2] = sqrt(out[2]) / 3; }"
     out = np.float32([1e-38, 0.25, 7])

@@ -46,8 +46,7 @@ static Value fold_truncation(const Fold *fold) {
     return wide->type == TYPE_I64 ? narrow_operation(fold) : 0;
 }
 
-/* Whether a value is the sign extension of its own narrow part.
- * The recursion is bounded by `depth` */
+/* Whether a value is the sign extension of its own narrow part. */
 static bool repeats_sign(const Body *body, Value value, Type narrow, unsigned depth) {
     const Instruction *instruction = instruction_at(body, value);
     const Value *sources = instruction->operands + (instruction->opcode == OP_SELECT);

@@ -52,8 +52,7 @@ static uint64_t extended_constant(const Instruction *constant, bool is_signed) {
     return is_signed ? (uint64_t)constant_signed(constant) : constant_bits(constant);
 }
 
-/* Adds `value x scale` to the form.
- * The recursion is bounded by `visits_left` */
+/* Adds `value x scale` to the form. */
 static void add_scaled(Decomposer *decomposer, Value value, uint64_t scale, bool is_signed) {
     const Body *body = decomposer->body;
     AddressForm *form = decomposer->form;

@@ -21,7 +21,7 @@ static Value extract(Builder *builder, Value whole, uint32_t offset, Type type) 
     return as_type(builder, build_resize(builder, integer_type_of_size(size), whole, false), type);
 }
 
-/* The recursion ends: each level halves a size of at most eight bytes */
+/* Each level of recursion halves a size of at most eight bytes. */
 Value read_parts(Builder *builder, const Part *parts, uint32_t count, int32_t offset, Type type) {
     while (count > 1 && parts[1].offset <= offset) {
         parts++;

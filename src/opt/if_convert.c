@@ -143,7 +143,7 @@ static Exit join_exits(Builder *builder, Value condition, const Exit sides[2]) {
     return joined;
 }
 
-/* The recursion ends: each level adds to a cost that is limited */
+/* Each level of recursion adds to a cost that is limited. */
 static Exit copy_exit(Copier *copier, BlockId id) {
     const Converter *converter = copier->context;
     uint32_t count = block_at(copier->from, id)->edge_count;

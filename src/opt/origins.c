@@ -88,8 +88,7 @@ static bool is_small_adjustment(const Body *body, const Instruction *instruction
            (has_immediate(body, instruction, OP_AND, &bits) && ~bits < 4096);
 }
 
-/* Whether a value is plainly a count of bytes, and no address or distance between two.
- * The recursion is bounded by `depth` */
+/* Whether a value is plainly a count of bytes, and no address or distance between two. */
 static bool is_number(const Body *body, const Origins *origins, Value value, unsigned depth) {
     const Instruction *instruction = instruction_at(body, value);
     if (instruction->opcode == OP_PARAMETER)

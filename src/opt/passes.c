@@ -23,7 +23,7 @@ void start_copy(Work *work, Copier *copier, Rewrite *rewrite, void *context) {
     copier->context = context;
 }
 
-/* The recursion ends: promotion's own copy keeps nothing in memory */
+/* Promotion comes back here, but its own copy keeps nothing in memory. */
 void finish_copy(Work *work, const Copier *copier) {
     builder_finish(work->builder);
     recount_uses(work);

@@ -99,7 +99,6 @@ typedef struct Arrival {
     const Value *arguments;
 } Arrival;
 
-/* The recursion is bounded by `depth` */
 static bool evaluate_on_arrival(const Arrival *arrival, Value value, unsigned depth,
                                 uint64_t *bits) {
     const Instruction *instruction = instruction_at(arrival->body, value);

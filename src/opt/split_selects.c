@@ -5,7 +5,6 @@
 
 enum { DEPTH_LIMIT = 3 };
 
-/* The recursion is bounded by `depth` */
 static bool selects_slot(const Body *body, Value address, unsigned depth) {
     const Instruction *choice = instruction_at(body, address);
     if (choice->opcode != OP_SELECT || depth == 0)
@@ -32,7 +31,6 @@ static int selected_operand(const Body *body, const Instruction *instruction, un
     return is_copy && selects_slot(body, instruction->operands[1], depth) ? 1 : -1;
 }
 
-/* The recursion is bounded by `depth` */
 static Value build_split(Builder *builder, Instruction access, unsigned depth) {
     int index = selected_operand(&builder->body, &access, depth);
     if (index < 0)

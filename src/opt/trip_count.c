@@ -39,8 +39,7 @@ static Known known_outside(const Body *body, Value value) {
     return (Known){value, 0};
 }
 
-/* Adds a value after its operands. Returns its step, or -1 if it cannot be run here.
- * The recursion is bounded by `depth` */
+/* Adds a value after its operands. Returns its step, or -1 if it cannot be run here. */
 static int add_step(Slice *slice, Value value, unsigned depth) {
     for (uint32_t i = 0; i < slice->count; i++)
         if (slice->steps[i].value == value)

@@ -27,8 +27,7 @@ static bool is_constant_value(const Body *body, Value value) {
     return instruction_at(body, value)->opcode == OP_CONSTANT;
 }
 
-/* Whether all threads have the same value: it comes from constants and a kernel's arguments.
- * The recursion is bounded by `depth` */
+/* Whether all threads have the same value: it comes from constants and a kernel's arguments. */
 static bool is_uniform(const Work *work, Value value, unsigned depth) {
     const Instruction *instruction = instruction_at(work->body, value);
     if (instruction->opcode == OP_PARAMETER)

@@ -230,7 +230,7 @@ ENTRY void __kmpc_doacross_post(Location location, int32_t id, const int64_t *it
 }
 
 ENTRY void __kmpc_doacross_fini(Location location, int32_t id) {
-    const Context *self = context();
+    Context *self = context();
     team_barrier(self);
     if (self->sharing != THREAD_ALONE && self->thread == 0)
         free(self->has_posted);

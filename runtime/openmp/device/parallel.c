@@ -12,6 +12,7 @@ typedef struct Order {
 } Order;
 
 static SHARED Order order;
+static SHARED uint32_t arrivals;
 static Context *SHARED contexts[MOST_THREADS];
 
 OUT_OF_LINE Context *__llptx_omp_context(size_t size) {
@@ -44,55 +45,66 @@ OUT_OF_LINE void __kmpc_free_shared(void *memory, size_t size) {
         free(memory);
 }
 
-/* Barrier 0 is for the whole block, and the others for the team. Unlike __syncthreads, these let
- * the threads of a warp come from different places. */
 HELPER void block_barrier(void) {
     __asm__ volatile("barrier.sync 0;" ::: "memory");
 }
 
-HELPER uint32_t whole_warps(const Context *self) {
-    return (self->limit + WARP_SIZE - 1) / WARP_SIZE * WARP_SIZE;
-}
-
-/* The hardware counts whole warps. So the threads that a team leaves out wait at each of its
- * barriers too, until they meet one at which nobody is working. */
-HELPER bool is_anyone_working(const Context *self, bool is_working) {
-    uint32_t answer;
-    __asm__ volatile("{ .reg .pred own, any; setp.ne.u32 own, %1, 0;"
-                     " barrier.red.or.pred any, 1, %2, own; selp.u32 %0, 1, 0, any; }"
-                     : "=r"(answer)
-                     : "r"((uint32_t)is_working), "r"(whole_warps(self))
-                     : "memory");
-    return answer;
-}
-
-HELPER void team_barrier(const Context *self) {
-    if (self->sharing == SOME_THREADS)
-        is_anyone_working(self, true);
-    else if (self->sharing == ALL_THREADS && self->has_workers)
-        __asm__ volatile("barrier.sync 2, %0;" ::"r"(whole_warps(self)) : "memory");
-    else if (self->sharing == ALL_THREADS)
+/* For the `limit` threads, among which the one that has workers is not. */
+HELPER void hardware_barrier(const Context *self) {
+    if (self->has_workers)
+        __asm__ volatile("barrier.sync 1, %0;" ::"r"(warps_for(self->limit) * WARP_SIZE)
+                         : "memory");
+    else
         block_barrier();
+}
+
+/* The hardware's barriers count whole warps, and are not reliable if a warp's lanes reach them from
+ * different places. So a team that leaves threads out has a lane of each warp count in memory. */
+HELPER void counting_barrier(Context *self) {
+    __nvvm_bar_warp_sync(team_lanes(self));
+    if (self->thread % WARP_SIZE == 0 && self->size > WARP_SIZE) {
+        self->arrivals_due += warps_for(self->size);
+        /* clang's atomics would all be ordered with the whole system. */
+        __asm__ volatile("red.release.cta.add.u32 [%0], 1;" ::"l"((void *)&arrivals) : "memory");
+        uint32_t seen;
+        do
+            __asm__ volatile("ld.acquire.cta.u32 %0, [%1];"
+                             : "=r"(seen)
+                             : "l"((void *)&arrivals)
+                             : "memory");
+        while ((int32_t)(seen - self->arrivals_due) < 0);
+    }
+    __nvvm_bar_warp_sync(team_lanes(self));
+}
+
+HELPER void team_barrier(Context *self) {
+    if (self->sharing == ALL_THREADS)
+        hardware_barrier(self);
+    else if (self->sharing == SOME_THREADS)
+        counting_barrier(self);
 }
 
 /* `size` is zero for all the threads. Returns whether this one is among them. */
 HELPER bool start_region(Context *self, uint32_t size) {
     __llptx_omp_enter();
+    self->is_in_task = self->is_in_final_task = false;
     self->sharing = THREAD_ALONE;
     self->thread = 0;
     self->size = 1;
-    if (self->level++ == 0) {
-        self->sharing = size ? SOME_THREADS : ALL_THREADS;
-        self->thread = self->outer_thread = thread_in_block() - (self->has_workers ? WARP_SIZE : 0);
-        self->size = self->outer_size = size ? size : self->limit;
+    if (self->level++)
+        return true;
+    self->sharing = size ? SOME_THREADS : ALL_THREADS;
+    self->thread = self->outer_thread = thread_in_block() - (self->has_workers ? WARP_SIZE : 0);
+    self->size = self->outer_size = size ? size : self->limit;
+    if (size > WARP_SIZE) {
+        if (self->thread == 0)
+            arrivals = 0;
+        hardware_barrier(self);
     }
-    self->is_in_task = self->is_in_final_task = false;
-    return self->sharing != SOME_THREADS || self->thread < size;
+    return !size || self->thread < size;
 }
 
-HELPER void finish_region(Context *self, const Context *outer, uint32_t size) {
-    while (size && outer->level == 0 && is_anyone_working(self, false))
-        continue;
+HELPER void finish_region(Context *self, const Context *outer) {
     *self = *outer;
     __llptx_omp_leave();
 }
@@ -106,14 +118,15 @@ HELPER void serve(Context *self) {
         *self = own.context;
         if (start_region(self, own.size))
             __llptx_omp_run_region(own.region, own.arguments);
-        finish_region(self, &own.context, own.size);
+        finish_region(self, &own.context);
         block_barrier();
     }
 }
 
 HELPER void hand_to_workers(Order own, size_t argument_count) {
     size_t size = argument_count * sizeof(void *);
-    own.arguments = __builtin_memcpy(__kmpc_alloc_shared(size), own.arguments, size);
+    void **copy = __kmpc_alloc_shared(size);
+    own.arguments = __builtin_memcpy(copy, own.arguments, size);
     *(Order *)&order = own;
     block_barrier();
     block_barrier();
@@ -131,8 +144,10 @@ HELPER Context *start_context(Launch *launch, bool has_workers) {
     return self;
 }
 
-/* Returns -1 to the threads that are to run the sequential code. */
+/* Returns -1 to the threads that are to run the sequential code. Without a Launch, none is. */
 ENTRY int32_t __kmpc_target_init(const KernelEnvironment *environment, Launch *launch) {
+    if (!launch)
+        return 0;
     bool has_workers = __llptx_omp_has_workers();
     Context *self = start_context(launch, has_workers);
     if (!has_workers || thread_in_block() == 0)
@@ -177,7 +192,7 @@ ENTRY void __kmpc_parallel_60(Location location, int32_t id, int32_t is_parallel
     }
     if (start_region(self, size))
         thunk(arguments);
-    finish_region(self, &outer, size);
+    finish_region(self, &outer);
 }
 
 ENTRY void __kmpc_barrier(Location location, int32_t id) {

@@ -13,13 +13,9 @@ enum { COMBINE_IF_EVEN = 2 };
 
 static SHARED bool is_last_team;
 
-/* Lanes past the end of a block are not waited for, but those that a team leaves out would be. */
 HELPER uint32_t shuffle_down(uint32_t value, int16_t offset) {
-    const Context *self = context();
-    uint32_t above = self->size - self->thread / WARP_SIZE * WARP_SIZE;
-    bool is_part = self->sharing == SOME_THREADS && above < WARP_SIZE;
-    return (uint32_t)__nvvm_shfl_sync_down_i32(is_part ? (1U << above) - 1 : UINT32_MAX, (int)value,
-                                               offset, WARP_SIZE - 1);
+    return (uint32_t)__nvvm_shfl_sync_down_i32(team_lanes(context()), (int)value, offset,
+                                               WARP_SIZE - 1);
 }
 
 ENTRY int32_t __kmpc_shuffle_int32(int32_t value, int16_t offset, int16_t width) {
@@ -52,7 +48,7 @@ ENTRY int32_t __kmpc_nvptx_parallel_reduce_nowait_v2(Location location, size_t s
         return 1;
     uint32_t thread = self->thread;
     uint32_t lane = thread % WARP_SIZE;
-    uint32_t warp_count = (self->size + WARP_SIZE - 1) / WARP_SIZE;
+    uint32_t warp_count = warps_for(self->size);
     uint32_t above = self->size - (thread - lane);
     if (above >= WARP_SIZE)
         reduce_warp(list, shuffle);

@@ -49,6 +49,7 @@ typedef struct Context {
     uint32_t size;
     uint32_t outer_thread; /* in the outermost */
     uint32_t outer_size;
+    uint32_t arrivals_due; /* at a counting barrier */
     /* What the omp_set_* routines set; zero for the default. */
     int max_threads;
     int schedule;
@@ -119,7 +120,17 @@ HELPER int64_t greatest(int64_t left, int64_t right) {
     return left > right ? left : right;
 }
 
+HELPER uint32_t warps_for(uint32_t threads) {
+    return (threads + WARP_SIZE - 1) / WARP_SIZE;
+}
+
+/* The lanes of this warp to wait for. Those past the end of a block need not be left out. */
+HELPER uint32_t team_lanes(const Context *self) {
+    uint32_t above = self->size - self->thread / WARP_SIZE * WARP_SIZE;
+    return self->sharing == SOME_THREADS && above < WARP_SIZE ? (1U << above) - 1 : UINT32_MAX;
+}
+
 /* Waits for the other threads of the innermost team. */
-HELPER void team_barrier(const Context *self);
+HELPER void team_barrier(Context *self);
 
 #endif

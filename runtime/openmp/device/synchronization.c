@@ -31,7 +31,7 @@ ENTRY void __kmpc_end_single(Location location, int32_t id) {
 /* The compiler has put the listed variables on the heap. */
 ENTRY void __kmpc_copyprivate(Location location, int32_t id, size_t size, void **list,
                               void (*copy)(void *to, void *from), int32_t is_source) {
-    const Context *self = context();
+    Context *self = context();
     if (self->sharing == THREAD_ALONE)
         return;
     if (is_source) {
@@ -68,9 +68,8 @@ ENTRY int32_t __kmpc_cancel_barrier(Location location, int32_t id) {
 
 HELPER bool try_lock(Lock *lock, uint32_t holder) {
     uint32_t expected = 0;
-    return __scoped_atomic_compare_exchange_n(&lock->holder, &expected, holder, false,
-                                              __ATOMIC_ACQUIRE, __ATOMIC_RELAXED,
-                                              __MEMORY_SCOPE_DEVICE);
+    return __atomic_compare_exchange_n(&lock->holder, &expected, holder, false, __ATOMIC_ACQUIRE,
+                                       __ATOMIC_RELAXED);
 }
 
 HELPER void take_lock(Lock *lock, uint32_t holder) {
@@ -92,7 +91,7 @@ ENTRY int omp_test_lock(Lock *lock) {
 }
 
 ENTRY void omp_unset_lock(Lock *lock) {
-    __scoped_atomic_store_n(&lock->holder, 0, __ATOMIC_RELEASE, __MEMORY_SCOPE_DEVICE);
+    __atomic_store_n(&lock->holder, 0, __ATOMIC_RELEASE);
 }
 
 ENTRY void omp_init_lock_with_hint(Lock *lock, int hint) {

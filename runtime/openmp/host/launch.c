@@ -182,6 +182,19 @@ static Argument make_argument(Construct *construct, const Clauses *clauses, cons
     return (Argument){block.address + (item->base - item->begin), block};
 }
 
+/* What the driver sets up at a kernel's first launch can go wrong while the process's memory is
+ * pinned. So the kernel is first launched without its Launch, and then does nothing. */
+static void run_pinned(Construct *construct, const Kernel *kernel, Shape shape, void **parameters) {
+    void *launch = parameters[0];
+    parameters[0] = &(CUdeviceptr){0};
+    if (kernel->environment.mode != KERNEL_BARE)
+        run(construct, kernel, shape, parameters);
+    parameters[0] = launch;
+    pin_host_memory(construct);
+    run(construct, kernel, shape, parameters);
+    unpin_host_memory();
+}
+
 void launch_region(Construct *construct, const void *region, const Clauses *clauses,
                    const KernelArguments *arguments) {
     Kernel *kernel = find_kernel(construct, region);
@@ -201,12 +214,10 @@ void launch_region(Construct *construct, const void *region, const Clauses *clau
     for (size_t i = 0; i < count; i++)
         parameters[i] = &values[i].value;
     unlock_device(construct);
-    bool pins = has_unified_memory() && !construct->device->reads_host_memory;
-    if (pins)
-        pin_host_memory(construct);
-    run(construct, kernel, shape, parameters);
-    if (pins)
-        unpin_host_memory();
+    if (has_unified_memory() && !construct->device->reads_host_memory)
+        run_pinned(construct, kernel, shape, parameters);
+    else
+        run(construct, kernel, shape, parameters);
     lock_device(construct);
     for (size_t i = 0; i < count; i++)
         release(construct, values[i].block);

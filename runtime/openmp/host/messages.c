@@ -53,8 +53,8 @@ String item_name(const char *name) {
 }
 
 void *resize(void *memory, size_t size) {
-    memory = realloc(memory, size ? size : 1);
-    if (!memory)
+    void *resized = realloc(memory, size ? size : 1);
+    if (!resized)
         stop(NULL, "the host is out of memory");
-    return memory;
+    return resized;
 }

@@ -150,13 +150,20 @@ static void print_extension(Printer *printer, Value value) {
     const Instruction *instruction = selected(printer, value);
     bool is_signed = instruction->opcode == OP_SIGN_EXTEND;
     const char *type = spell(instruction->type, is_signed ? AS_SIGNED : AS_UNSIGNED);
-    if (instruction->detail == TYPE_I1)
-        put(printer, "\tselp.#s #r, #s, 0, #r;\n", type, value, is_signed ? "-1" : "1",
-            instruction->operands[0]);
-    else
-        put(printer, "\tcvt.#s.#s #r, #r;\n", type,
-            spell(instruction->detail, is_signed ? AS_EXACT_SIGNED : AS_EXACT), value,
-            instruction->operands[0]);
+    Value source = instruction->operands[0];
+    if (instruction->detail == TYPE_I1) {
+        put(printer, "\tselp.#s #r, #s, 0, #r;\n", type, value, is_signed ? "-1" : "1", source);
+        return;
+    }
+    const char *from = spell(instruction->detail, is_signed ? AS_EXACT_SIGNED : AS_EXACT);
+    if (!is_signed && instruction->type == TYPE_I64 && selected(printer, source)->type < TYPE_I32) {
+        /* Straight from a 16-bit register into an address, ptxas forgets that a sum wraps. */
+        Register word = new_register(printer, TYPE_I32);
+        put(printer, "\tcvt.u32.#s #R, #r;\n\tcvt.u64.u32 #r, #R;\n", from, word, source, value,
+            word);
+    } else {
+        put(printer, "\tcvt.#s.#s #r, #r;\n", type, from, value, source);
+    }
 }
 
 static void print_high_half(Printer *printer, Value value) {

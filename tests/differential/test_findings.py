@@ -117,3 +117,20 @@ def test_narrow_minimum_is_compared_with_its_operand(width):
     limit = (3).to_bytes(width // 8, "little")
     values = results(body, limit, parameters=f", i{width} %limit", top=top)
     assert values == [-1, -1, -1, -1, 3, 3, 3, 3]
+
+
+@pytest.mark.parametrize("width", [8, 16])
+def test_narrow_index_wraps(width):
+    """After cvt.u64.u16, ptxas adds the constant in 64 bits."""
+    body = f"""
+            %narrow = trunc i32 %thread to i{width}
+            %sum = add i{width} %narrow, %bias
+            %index = add i{width} %sum, 101
+            %wide = zext i{width} %index to i64
+            %place = getelementptr i8, ptr %bytes, i64 %wide
+            %result = load i64, ptr %place, align 1"""
+    bias = (-101).to_bytes(width // 8, "little", signed=True)
+    contents = bytes(range(16))
+    with Buffer.of(contents) as buffer:
+        values = results(body, buffer, bias, parameters=f", ptr %bytes, i{width} %bias")
+    assert values == [struct.unpack_from("q", contents, thread)[0] for thread in range(THREADS)]

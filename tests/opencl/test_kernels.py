@@ -134,6 +134,8 @@ MATHS = {
     "fract(x, &y) + 2 * y": lambda x: x % 1 + 2 * np.floor(x),
     "select(x, -x, isless(x, (V)1))": lambda x: np.where(x < 1, -x, x),
     "isinf(1 / (x - (S)1.5)) ? -x : x": lambda x: np.where(x == 1.5, -x, x),
+    "x + fract(x / 0, &y)": lambda x: x,
+    "(V)isinf(x.x / 0)": np.ones_like,
     "(V)dot(x, x)": lambda x: (x * x).sum() + 0 * x,
 }
 

@@ -53,13 +53,17 @@ LIBDEVICE_2(remainder)
 EACH_WIDTH(SINCOS, float, private)
 EACH_WIDTH(SINCOS, double, private)
 
-/* libclc's gives 1 in a lane, where it should give -1. */
-#define IS_INFINITE(n, Truth, Type)                                                                \
-    BUILTIN Truth##n isinf(Type##n x) {                                                            \
-        return fabs(x) == (Type)INFINITY;                                                          \
+/* libclc puts these results in lanes and uses them as masks, in isinf, fract and more. libdevice's
+ * give 1, which is no mask. So ours give -1, and the scalar isinf does without them. */
+#define IS_INFINITE(Type, suffix)                                                                  \
+    BUILTIN int isinf(Type x) {                                                                    \
+        return __builtin_isinf(x);                                                                 \
+    }                                                                                              \
+    int __nv_isinf##suffix(Type x) {                                                               \
+        return -isinf(x);                                                                          \
     }
-EACH_VECTOR(IS_INFINITE, int, float)
-EACH_VECTOR(IS_INFINITE, long, double)
+IS_INFINITE(float, f)
+IS_INFINITE(double, d)
 
 /* ---- The hardware's approximations ---- */
 

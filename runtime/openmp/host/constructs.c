@@ -72,9 +72,11 @@ static void move_data(const Location *location, int64_t number, Clauses clauses,
                   action);                                                                         \
     }
 
+/* NOLINTBEGIN(readability-identifier-naming) */
 DATA_ENTRY(__tgt_target_data_begin_mapper, enter_items)
 DATA_ENTRY(__tgt_target_data_begin_nowait_mapper, enter_items)
 DATA_ENTRY(__tgt_target_data_end_mapper, exit_items)
 DATA_ENTRY(__tgt_target_data_end_nowait_mapper, exit_items)
 DATA_ENTRY(__tgt_target_data_update_mapper, update_items)
 DATA_ENTRY(__tgt_target_data_update_nowait_mapper, update_items)
+/* NOLINTEND(readability-identifier-naming) */

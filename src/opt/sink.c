@@ -5,7 +5,10 @@
  * it, and goes up to them if that frees theirs. */
 #include "opt/motion.h"
 
-enum { CLIMB_LIMIT = 64 }; /* steps up the dominator tree for one use */
+enum {
+    CLIMB_LIMIT = 64, /* steps up the dominator tree for one use */
+    PRESSURE_DEPTH = 3,
+};
 
 static const BlockId NO_USE = UINT32_MAX;
 
@@ -38,16 +41,29 @@ static BlockId sunk_block(const Body *body, BlockId own, BlockId shared) {
     return shared;
 }
 
-/* Whether moving it down keeps more registers alive on the way than it frees. */
-static bool adds_pressure(const Body *body, const Instruction *instruction) {
-    ValueList operands = operands_of(body, instruction);
-    uint32_t registers = 0;
-    for (uint32_t i = 0; i < operands.count; i++) {
-        const Instruction *operand = instruction_at(body, operands.items[i]);
-        if (!is_floating(operand))
-            registers += max_u32(register_count(operand->type), 1);
+/* Constants and a kernel's arguments take no register until they are used. */
+static bool is_free(const Work *work, const Instruction *instruction) {
+    return is_floating(instruction) || (instruction->opcode == OP_PARAMETER &&
+                                        !instruction->operands[1] && work->function->is_kernel);
+}
+
+/* How many more registers are alive on the way if it moves down, with the operands that gain by
+ * following it. */
+static int added_pressure(const Work *work, Value value, unsigned depth) {
+    const Instruction *instruction = instruction_at(work->body, value);
+    ValueList operands = operands_of(work->body, instruction);
+    int registers = -(int)register_count(instruction->type);
+    for (uint32_t i = 0; i < operands.count && instruction->opcode != OP_LOAD; i++) {
+        const Instruction *operand = instruction_at(work->body, operands.items[i]);
+        if (is_free(work, operand))
+            continue;
+        registers += (int)max_u32(register_count(operand->type), 1);
+        int further = depth < PRESSURE_DEPTH && can_sink(work, operands.items[i])
+                          ? added_pressure(work, operands.items[i], depth + 1)
+                          : 0;
+        registers += further < 0 ? further : 0;
     }
-    return instruction->opcode != OP_LOAD && registers > register_count(instruction->type);
+    return registers;
 }
 
 /* The latest block between two that only one side of a branch leads to, else the first. */
@@ -63,37 +79,44 @@ static BlockId last_skipped_block(const Body *body, BlockId first, BlockId last)
     return last > first ? last : first;
 }
 
-/* The block of the latest operand, if the instruction is the only use of operands that take as many
- * registers as its result; else its own. */
-static BlockId earliest_block(const Work *work, const BlockId *homes, Value value) {
-    const Body *body = work->body;
-    const Instruction *instruction = instruction_at(body, value);
-    ValueList operands = operands_of(body, instruction);
-    BlockId earliest = 0;
+/* Whether it is the only use of operands that cannot sink, and take as many registers as it does.
+ */
+static bool ends_lives(const Work *work, Value value) {
+    const Instruction *instruction = instruction_at(work->body, value);
+    ValueList operands = operands_of(work->body, instruction);
     uint32_t freed = 0;
     for (uint32_t i = 0; i < operands.count; i++) {
         Value operand = operands.items[i];
-        const Instruction *source = instruction_at(body, operand);
-        if (is_floating(source))
-            continue;
-        /* An operand that could sink in turn is no reason to go up. */
-        bool is_kept = instruction_effects(work->program, body, source) & EFFECTS_KEPT;
-        if (work->uses[operand] == 1U + is_kept && !can_sink(work, operand))
+        const Instruction *source = instruction_at(work->body, operand);
+        bool is_kept = instruction_effects(work->program, work->body, source) & EFFECTS_KEPT;
+        if (!is_free(work, source) && work->uses[operand] == 1U + is_kept &&
+            !can_sink(work, operand))
             freed += register_count(source->type);
-        earliest = max_u32(earliest, homes[operand]);
     }
+    return instruction->type != TYPE_I1 && freed >= register_count(instruction->type);
+}
+
+/* The block of its latest operand, if that is in its own loop; else its own. */
+static BlockId earliest_block(const Body *body, const BlockId *homes, Value value) {
+    ValueList operands = operands_of(body, instruction_at(body, value));
+    BlockId earliest = 0;
+    for (uint32_t i = 0; i < operands.count; i++)
+        if (!is_floating(instruction_at(body, operands.items[i])))
+            earliest = max_u32(earliest, homes[operands.items[i]]);
     bool is_in_loop = block_at(body, earliest)->loop == block_at(body, homes[value])->loop;
-    bool pays = freed && freed >= register_count(instruction->type) && instruction->type != TYPE_I1;
-    return is_in_loop && pays ? earliest : homes[value];
+    return is_in_loop ? earliest : homes[value];
 }
 
 static BlockId destination_of(const Work *work, const BlockId *homes, Value value, BlockId shared) {
     if (!can_sink(work, value))
         return homes[value];
     BlockId last = sunk_block(work->body, homes[value], shared);
-    if (!adds_pressure(work->body, instruction_at(work->body, value)))
+    bool is_last_use = ends_lives(work, value);
+    BlockId first = is_last_use ? earliest_block(work->body, homes, value) : homes[value];
+    /* Operands with other uses may well be alive anyway. */
+    if (first == last || added_pressure(work, value, 0) <= !is_last_use)
         return last;
-    return last_skipped_block(work->body, earliest_block(work, homes, value), last);
+    return last_skipped_block(work->body, first, last);
 }
 
 bool sink_instructions(Work *work) {

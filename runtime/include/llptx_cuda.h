@@ -26,6 +26,7 @@
 #endif
 #define __NVCC__ 1
 
+#include <llptx/atomics.h>
 #include <llptx/builtins.h>
 #include <llptx/host_math.h>
 

@@ -1,28 +1,23 @@
 """CUDA programs that check their own results. With LLPTX_DEVICE=gpu they run on a GPU with NVIDIA's
 runtime, which shows that they expect what that does."""
 
-import os
 from pathlib import Path
 
 import pytest
 
-from harness import tools
-from harness.build import LLPTX, run
+from harness import cuda, tools
+from harness.build import llptx, run
 from harness.device import ON_GPU
 
 PROGRAMS = Path(__file__).parent / "programs"
 FLAGS = ["-cudart=shared", "-w"]
 
-simulator_only = pytest.mark.skipif(ON_GPU, reason="it is about the simulator's own runtime")
 
-
-@pytest.fixture(scope="module")
-def llptx_cc(tmp_path_factory):
-    tools.need("clang-22")
-    tools.need("nvcc")
-    cache = {"LLPTX_CACHE_DIR": str(tmp_path_factory.mktemp("cache"))}
-    return lambda *arguments, code="compute_90": run(
-        LLPTX, "cc", "-arch=compute_90", f"-code={code}", *FLAGS, *arguments, env=cache
+@pytest.fixture
+def llptx_cc():
+    cuda.need_cuda()
+    return lambda *arguments, code="compute_90": cuda.cc(
+        "-arch=compute_90", f"-code={code}", *FLAGS, *arguments
     )
 
 
@@ -35,13 +30,8 @@ def nvcc(tmp_path):
     return lambda *arguments: run(*command, *arguments)
 
 
-def execute(program, status=0):
-    if ON_GPU:
-        return run(program, status=status)
-    env = {}
-    if runtime := os.environ.get("LLPTX_SANITIZER_RUNTIME"):
-        env = {"LD_PRELOAD": runtime}
-    return run(LLPTX, "sim", program, env=env, status=status)
+def execute(program):
+    return run(program) if ON_GPU else llptx("sim", program, env=cuda.PRELOAD)
 
 
 @pytest.mark.parametrize("name", ["memory", "kernels", "streams", "textures", "dialect", "thrust"])
@@ -70,7 +60,7 @@ def test_two_objects_share_a_template(request, tmp_path, compiler, flag):
     execute(tmp_path / "twice")
 
 
-@simulator_only
+@pytest.mark.skipif(ON_GPU, reason="it is about the simulator's own runtime")
 def test_what_cannot_be_simulated_is_named(llptx_cc, tmp_path):
     llptx_cc(PROGRAMS / "refusals.cu", "-o", tmp_path / "refusals", code="sm_90")
     assert "cudaIpcGetMemHandle is not supported" in execute(tmp_path / "refusals").stderr

@@ -72,6 +72,14 @@ __global__ void use_wide_atomics(float4 *sum, Pair *pair) {
     seen[2] = pair->high;
 }
 
+__global__ void use_ordered_atomics(int *place) {
+    __nv_atomic_store_n(place, 5, __NV_ATOMIC_RELEASE, __NV_THREAD_SCOPE_DEVICE);
+    __nv_atomic_max(place, 9, __NV_ATOMIC_RELAXED, __NV_THREAD_SCOPE_BLOCK);
+    __nv_atomic_thread_fence(__NV_ATOMIC_SEQ_CST, __NV_THREAD_SCOPE_DEVICE);
+    int old = __nv_atomic_fetch_sub(place, 2, __NV_ATOMIC_ACQ_REL, __NV_THREAD_SCOPE_DEVICE);
+    seen[0] = 10 * old + __nv_atomic_load_n(place, __NV_ATOMIC_ACQUIRE, __NV_THREAD_SCOPE_SYSTEM);
+}
+
 __global__ void use_small_builtins(const __grid_constant__ Pair pair, int minus_one) {
     long long sum = __reduce_add_sync(3, minus_one);
     if (threadIdx.x)
@@ -111,6 +119,8 @@ int main() {
     EQUAL(result(), 82);
     use_wide_atomics<<<1, 1>>>(allocate<float4>(1), allocate<Pair>(1));
     HOLDS(result(0) == 26 && result(1) == 6 && result(2) == 9);
+    use_ordered_atomics<<<1, 1>>>(allocate<int>(1));
+    EQUAL(result(), 97);
     use_small_builtins<<<1, 2>>>({0x01020304, 0}, -1);
     EQUAL(result(0), -2);
     EQUAL(result(1), 0x04030201);

@@ -51,8 +51,9 @@ cudaError_t open_driver(void) {
 }
 
 cudaError_t check_device(int device) {
-    if (open_driver())
-        return fail(driver_error);
+    cudaError_t error = open_driver();
+    if (error)
+        return fail(error);
     return device >= 0 && device < device_count ? cudaSuccess : fail(cudaErrorInvalidDevice);
 }
 

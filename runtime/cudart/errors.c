@@ -1,31 +1,15 @@
 /* Each thread's last error, and the errors' names and descriptions. */
 #include "cudart/runtime.h"
 
-static _Thread_local cudaError_t thread_error;
-
-cudaError_t fail(cudaError_t error) {
-    thread_error = error;
-    return error;
-}
-
-cudaError_t record(CUresult result) {
-    /* "Not ready" answers a question; it is no failure. */
-    if (result == CUDA_SUCCESS || result == CUDA_ERROR_NOT_READY)
-        return (cudaError_t)result;
-    return fail((cudaError_t)result);
-}
-
-cudaError_t last_error(void) {
-    return thread_error;
-}
+_Thread_local cudaError_t last_error;
 
 EXPORT cudaError_t cudaPeekAtLastError(void) {
-    return thread_error;
+    return last_error;
 }
 
 EXPORT cudaError_t cudaGetLastError(void) {
-    cudaError_t error = thread_error;
-    thread_error = cudaSuccess;
+    cudaError_t error = last_error;
+    last_error = cudaSuccess;
     return error;
 }
 

@@ -21,8 +21,13 @@ enum { RUNTIME_VERSION = 13000 };
             return tried;                                                                          \
     } while (0)
 
+extern _Thread_local cudaError_t last_error;
+
 /* Records an error as the calling thread's last, and returns it. */
-cudaError_t fail(cudaError_t error);
+static inline cudaError_t fail(cudaError_t error) {
+    last_error = error;
+    return error;
+}
 
 /* The driver's functions; null where it lacks one. Filled in by `open_driver`. */
 typedef struct Driver {
@@ -42,16 +47,18 @@ cudaError_t open_driver(void);
 cudaError_t enter(void);
 
 /* Turns the driver's answer into the runtime's, and records it if it is an error. */
-cudaError_t record(CUresult result);
-
-/* The last error, without clearing it. */
-cudaError_t last_error(void);
+static inline cudaError_t record(CUresult result) {
+    /* "Not ready" answers a question; it is no failure. */
+    if (result == CUDA_SUCCESS || result == CUDA_ERROR_NOT_READY)
+        return (cudaError_t)result;
+    return fail((cudaError_t)result);
+}
 
 /* Calls a function of the driver, in the thread's context. */
 #define DRIVER(name, ...)                                                                          \
-    (enter()       ? last_error()                                                                  \
-     : driver.name ? record(driver.name(__VA_ARGS__))                                              \
-                   : fail(cudaErrorCallRequiresNewerDriver))
+    (enter()                                                                                       \
+         ?: driver.name ? record(driver.name(__VA_ARGS__))                                         \
+                        : fail(cudaErrorCallRequiresNewerDriver))
 
 /* Checks an argument. */
 static inline cudaError_t require(bool holds) {

@@ -15,7 +15,7 @@ typedef struct Work {
 } Work;
 
 /* Does the work, or records it if the stream is being captured. */
-CUresult submit(Context *context, CUstream stream, Work work);
+CUresult submit(Context *context, CUstream handle, Work work);
 
 /* Adds a node that does the work. */
 CUresult add_node(NEW_NODE_PARAMETERS, Work work);

@@ -49,7 +49,7 @@ static cudaError_t rest_of_row(const Place *place, size_t *size) {
 
 static void advance(Place *place, size_t size, size_t rest) {
     if (!place->array)
-        place->rows.ptr = (char *)place->rows.ptr + size;
+        place->rows.ptr = (void *)(address_of(place->rows.ptr) + size);
     else if (size < rest)
         place->start.x += size;
     else

@@ -40,3 +40,7 @@ target_link_options(opencl_platform PRIVATE
 set_target_properties(opencl_platform PROPERTIES
     OUTPUT_NAME llptx-opencl LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/llptx)
 install(TARGETS opencl_platform DESTINATION lib/llptx)
+
+# Makes the folder of the built-ins one of vendors too.
+file(CONFIGURE OUTPUT ${folder}/llptx.icd CONTENT "libllptx-opencl.so\n")
+install(FILES ${folder}/llptx.icd DESTINATION lib/llptx/opencl)

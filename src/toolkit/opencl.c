@@ -54,12 +54,14 @@ const char *find_opencl_headers(Arena *arena) {
     return header ? parent_folder(arena, parent_folder(arena, header)) : NULL;
 }
 
-/* The first variable names a library to ocl-icd, and no folder of vendors to Khronos's loader,
- * which takes the library from the second. */
+/* A folder of vendors is what every loader understands. Ours names the library with no path, so
+ * that the tree can move. */
 void select_opencl_platform(Arena *arena) {
-    const char *platform = find_opencl_platform(arena);
-    if (platform) {
-        setenv("OCL_ICD_VENDORS", platform, 1);
-        setenv("OCL_ICD_FILENAMES", platform, 1);
-    }
+    if (!find_opencl_platform(arena))
+        return;
+    const char *others = setting("LD_LIBRARY_PATH");
+    const char *folder = own_path(arena, "");
+    setenv("LD_LIBRARY_PATH", others ? arena_format(arena, "%s:%s", folder, others) : folder, 1);
+    setenv("OCL_ICD_VENDORS", own_path(arena, "/opencl/"), 1);
+    unsetenv("OCL_ICD_FILENAMES");
 }

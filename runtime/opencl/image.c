@@ -259,7 +259,7 @@ static cl_int read_extent(cl_context context, const cl_image_desc *shape, int32_
     cl_mem_object_type type = shape->image_type;
     REQUIRE(!shape->buffer || type != CL_MEM_OBJECT_IMAGE2D, INVALID_OPERATION);
     REQUIRE(type == CL_MEM_OBJECT_IMAGE1D_BUFFER
-                ? check_object(shape->buffer, KIND_MEMORY) == CL_SUCCESS &&
+                ? shape->buffer && check_object(shape->buffer, KIND_MEMORY) == CL_SUCCESS &&
                       shape->buffer->type == CL_MEM_OBJECT_BUFFER &&
                       shape->buffer->object.context == context
                 : !shape->buffer,

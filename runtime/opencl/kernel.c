@@ -107,8 +107,8 @@ static cl_kernel clone_kernel(cl_kernel original, cl_int *error) {
 
 static cl_int check_memory_argument(cl_kernel kernel, const ArgumentInfo *info, cl_mem memory) {
     bool is_image = info->kind >= ARGUMENT_IMAGE_2D;
-    if (!memory && !is_image)
-        return CL_SUCCESS;
+    if (!memory)
+        return is_image ? CL_INVALID_MEM_OBJECT : CL_SUCCESS;
     TRY(check_object(memory, KIND_MEMORY));
     cl_mem_object_type type =
         is_image ? CL_MEM_OBJECT_IMAGE2D + (info->kind - ARGUMENT_IMAGE_2D) : CL_MEM_OBJECT_BUFFER;

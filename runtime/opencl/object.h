@@ -68,7 +68,7 @@ typedef enum Kind {
     KIND_PROGRAM = CL_INVALID_PROGRAM,
     KIND_KERNEL = CL_INVALID_KERNEL,
     KIND_EVENT = CL_INVALID_EVENT,
-    KIND_BUILD = CL_INVALID_BINARY, /* the application never has one */
+    KIND_BUILD = 0, /* the application never has one */
 } Kind;
 
 /* An application's function that is called when an object goes. */

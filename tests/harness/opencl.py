@@ -36,7 +36,9 @@ class Local(int):
 
 def need_platform() -> None:
     if not PLATFORM.exists():
-        raise unittest.SkipTest("the OpenCL platform was not built; `scripts/setup test` adds tools")
+        raise unittest.SkipTest(
+            "the OpenCL platform was not built; `scripts/setup test` adds tools"
+        )
     lines = build.llptx("doctor", status=None).stdout.splitlines()
     line = next(line for line in lines if line.split()[1] == "opencl")
     if not line.startswith("ok"):
@@ -152,7 +154,8 @@ class Session:
         is_shared = isinstance(contents, Handle)
         buffer = contents.value if isinstance(contents, Handle) else 0
         descriptor = kind, *shape, *[0] * (7 - len(shape)), buffer
-        arguments = np.uint32([order, channel]), descriptor, None if is_shared else contents
+        image_format = np.array([order, channel], np.uint32)
+        arguments = image_format, descriptor, None if is_shared else contents
         return create("clCreateImage", self.context, 0 if is_shared else COPY_HOST, *arguments)
 
     def read(self, memory: Handle, like: Array, region: tuple[int, ...] | None = None) -> Array:
@@ -164,7 +167,7 @@ class Session:
         return result
 
     def kernel(self, program: Handle, name: str, *arguments: object) -> Handle:
-        """Each argument is a handle, a Local, or a NumPy scalar or array that is passed by value."""
+        """Each argument is a handle, a Local, or a NumPy scalar or array to pass by value."""
         kernel = create("clCreateKernel", program, name)
         for index, argument in enumerate(arguments):
             if isinstance(argument, Local):

@@ -65,7 +65,10 @@ def test_build_and_run_a_program(tmp_path):
     expected = "the squares of 0 to 1023 add up to 357389824\n"
     assert build.llptx("run", EXAMPLE, env=cuda.PRELOAD).stdout.endswith(expected)
     build.llptx("cc", EXAMPLE, "-lOpenCL", "-o", tmp_path / "app")
-    assert build.llptx("sim", tmp_path / "app", env=cuda.PRELOAD).stdout == f"llptx simulator: {expected}"
+    assert (
+        build.llptx("sim", tmp_path / "app", env=cuda.PRELOAD).stdout
+        == f"llptx simulator: {expected}"
+    )
 
 
 def test_devices():

@@ -39,9 +39,10 @@ CHANNELS = {R: [0], RG: [0, 1], RGBA: [0, 1, 2, 3], BGRA: [2, 1, 0, 3]}
 @pytest.fixture(scope="module")
 def program(cl):
     return cl.build("""
+        #define AT (int2)(1, 0)
         #define BOTH(s, T) \\
-            kernel void put_##s(write_only image2d_t to, T c) { write_image##s(to, (int2)(1, 0), c); } \\
-            kernel void get_##s(image2d_t from, global T *c) { *c = read_image##s(from, (int2)(1, 0)); }
+            kernel void put_##s(write_only image2d_t to, T c) { write_image##s(to, AT, c); } \\
+            kernel void get_##s(image2d_t from, global T *c) { *c = read_image##s(from, AT); }
         BOTH(f, float4) BOTH(i, int4) BOTH(ui, uint4)
         kernel void sample(image2d_t from, sampler_t how, global float *at) {
             size_t i = get_global_id(0);
@@ -108,7 +109,8 @@ def test_shapes(cl, kind, name, shape, region, place, size):
         #pragma OPENCL EXTENSION cl_khr_3d_image_writes : enable
         kernel void k(read_only {name} from, write_only {name} to) {{
             int4 at = (int4)(get_global_id(0), get_global_id(1), get_global_id(2), 0);
-            write_imageui(to, {place}, 100 * read_imageui(from, {place}) + (uint)get_image_{size}(to));
+            uint size = get_image_{size}(to);
+            write_imageui(to, {place}, 100 * read_imageui(from, {place}) + size);
         }}"""
     texels = np.arange(24, dtype=np.uint32)
 

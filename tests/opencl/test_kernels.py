@@ -43,7 +43,8 @@ def test_work_items_in_a_function_that_is_not_inlined(cl, options):
 
 def test_more_groups_than_a_grid_holds(cl):
     source = """kernel void k(global uint4 *out) {
-        out[get_group_id(1)] = (uint4)(get_global_id(1), get_num_groups(1), get_global_offset(1), 0);
+        out[get_group_id(1)] =
+            (uint4)(get_global_id(1), get_num_groups(1), get_global_offset(1), 0);
     }"""
     count = 65540
     out = run(
@@ -58,8 +59,9 @@ def test_every_kind_of_argument(cl):
         typedef struct { char small; double large; } Pair;
         constant int table[] = {100, 200};
         kernel void inner(global double *out, double value) { out[get_global_id(0)] = value; }
-        kernel void k(global double *out, local char *bytes, local long16 *wide, constant int *given,
-                      global int *none, Pair pair, float3 triple, short tiny, half fraction) {
+        kernel void k(global double *out, local char *bytes, local long16 *wide,
+                      constant int *given, global int *none, Pair pair, float3 triple,
+                      short tiny, half fraction) {
             local int own[2];
             size_t id = get_local_id(0);
             bytes[id] = 1 + id, wide[id] = (long16)(10 + 10 * id), own[id] = 1000 + 1000 * id;

@@ -68,7 +68,9 @@ def test_compile_and_link(cl):
         return create("clLinkProgram", *arguments)
 
     user = compiled('#include "a/b.h"\n' + storing("twice(N)"))
-    library = link("-create-library", compiled("int twice(int x) { return x * (get_work_dim() + 1); }"))
+    library = link(
+        "-create-library", compiled("int twice(int x) { return x * (get_work_dim() + 1); }")
+    )
     assert number("clGetProgramBuildInfo", library, cl.device, 0x1184) == 2
     assert value_of(cl, link("", user, cl.from_binary(binary_of(library)))) == 42
     for parts in (user,), (user, library, library):
@@ -77,11 +79,14 @@ def test_compile_and_link(cl):
 
 
 def test_queries(cl):
-    program = cl.build("""
+    program = cl.build(
+        """
         typedef image2d_t Picture;
         kernel void first() {}
         __attribute__((vec_type_hint(uint4), reqd_work_group_size(2, 3, 4)))
-        kernel void k(global const volatile uint *restrict p, local float4 *l, Picture i) {}""", "-cl-kernel-arg-info")
+        kernel void k(global const volatile uint *restrict p, local float4 *l, Picture i) {}""",
+        "-cl-kernel-arg-info",
+    )
     assert text("clGetProgramInfo", program, 0x1168) == "first;k"
     kernel = cl.kernel(program, "k")
     attributes = text("clGetKernelInfo", kernel, 0x1195)

@@ -14,6 +14,10 @@
 #define __nv_tanf __nv_fast_tanf
 #endif
 
+/* See llptx/device_launch.h. */
+#define cudaGetParameterBuffer __nvidia_cudaGetParameterBuffer
+#define cudaLaunchDevice __nvidia_cudaLaunchDevice
+
 /* Programs and build systems look for __NVCC__, but NVIDIA's own headers must see that this is
  * clang. They decide once, so they are asked here. */
 #undef __NVCC__
@@ -28,6 +32,7 @@
 
 #include <llptx/atomics.h>
 #include <llptx/builtins.h>
+#include <llptx/device_launch.h>
 #include <llptx/host_math.h>
 
 /* clang would drop these. As annotations they reach llptx: see read/annotations.c. */

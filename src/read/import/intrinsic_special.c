@@ -69,7 +69,22 @@ static void lower_machine_instruction(const IntrinsicCall *call, unsigned which)
             call, integer_resize(call->importer, (Integer){64, &result}, result_bits(call), false));
 }
 
+/* Our own, for runtime/include/llptx/device_launch.h. */
+static void lower_launch_arguments(const IntrinsicCall *call, unsigned unused) {
+    (void)unused;
+    enum { ALIGNMENT = 1 << LARGEST_ALIGNMENT_LOG2, MOST_BYTES = 32764 };
+    Builder *builder = call->builder;
+    uint64_t size = intrinsic_immediate(call, 1);
+    if (size > MOST_BYTES)
+        REFUSE(call->importer, "a kernel's arguments take more than %d bytes", MOST_BYTES);
+    Value slot = build_slot(builder, ALIGNMENT + (uint32_t)size, ALIGNMENT);
+    build_store(builder, build_constant(builder, TYPE_I32, size), slot, ALIGNMENT - 4,
+                access_in(SPACE_GENERIC, 4));
+    call->results[0] = build_immediate(builder, OP_OFFSET, slot, ALIGNMENT);
+}
+
 const GenericIntrinsic special_intrinsics[] = {
+    {"llptx.arguments", "pii", lower_launch_arguments, 0},
     {"assume", "v*", NULL, 0},
     {"donothing", "v", NULL, 0},
     {"sideeffect", "v", NULL, 0},

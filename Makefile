@@ -74,6 +74,7 @@ bench:
 	$(call benchmark,build_time)
 	$(call benchmark,kernel_time)
 	$(call benchmark,agreement)
+	$(call benchmark,algorithms)
 	$(call benchmark,openmp_time)
 	$(call benchmark,simulator_time)
 	$(call benchmark,numba_time)

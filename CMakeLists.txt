@@ -24,6 +24,9 @@ install(FILES include/llptx.h DESTINATION include)
 
 enable_testing()
 add_subdirectory(src)
+if(WIN32) # all the rest is for Linux only
+    return()
+endif()
 add_subdirectory(python)
 if(SKBUILD) # the wheel holds nothing more
     return()

@@ -12,6 +12,11 @@ add_subdirectory(opt)
 add_subdirectory(ptx)
 add_subdirectory(api)
 
+if(WIN32)
+    add_subdirectory(windows)
+    return()
+endif()
+
 include(${PROJECT_SOURCE_DIR}/cmake/libllptx.cmake)
 add_subdirectory(toolkit)
 add_subdirectory(nvvm)

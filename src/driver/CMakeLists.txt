@@ -1,6 +1,6 @@
 # Turns a command line into steps, and runs them.
 add_library(driver STATIC
-    architectures.c build.c cache.c cuda_source.c depfile.c device_code.c diagnostics.c files.c
+    architectures.c build.c cache.c cuda_source.c depfile.c device_code.c diagnostics.c file_system.c files.c
     front_end.c header_checks.c host_source.c ir_edits.c jobserver.c link.c messages.c object.c
     options.c plan.c precompiled.c process.c repair.c report.c stamps.c steps.c)
 target_sources(driver PRIVATE openmp_link.c openmp_options.c openmp_sections.c openmp_source.c)

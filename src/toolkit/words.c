@@ -2,6 +2,10 @@
 
 #include <stdlib.h>
 
+#ifdef _WIN32 /* in windows/toolkit.c */
+void *memmem(const void *text, size_t size, const void *needle, size_t needle_size);
+#endif
+
 void add_word(Arena *arena, Words *words, const char *word) {
     ARRAY_RESERVE(arena, words, 2);
     words->items[words->count++] = word;

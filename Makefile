@@ -7,13 +7,14 @@ JOBS ?=
 TESTS ?= .
 FUZZ_SCALE ?= 200
 FUZZ_SECONDS ?= 300
+FUZZERS ?=
 
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 export LLPTX_BUILD_DIR := $(BUILD)
 export PYTHONDONTWRITEBYTECODE := 1
 LLPTX = "$(BUILD)/bin/llptx"
 
-.PHONY: all demo test install package wheel bench corpus fuzz fuzz-readers stress lint clean
+.PHONY: all demo test install package wheel windows bench corpus fuzz fuzz-readers stress lint clean
 .NOTPARALLEL:
 
 # $(call configure,WHAT) and $(call build,WHAT) first set up the tools for WHAT.
@@ -65,6 +66,13 @@ wheel:
 	@scripts/setup wheel
 	python3 -m pip wheel --no-deps --wheel-dir dist .
 
+windows:
+	$(call build,windows)
+	@cmake -S . -B "$(BUILD)/windows" -G Ninja --log-level=WARNING --toolchain cmake/mingw.cmake \
+	    $(CMAKE_FLAGS)
+	@cmake --build "$(BUILD)/windows"
+	python3 -m pytest tests/windows/under_wine.py
+
 bench:
 	$(call build,bench)
 	$(call benchmark,prepare)
@@ -91,8 +99,11 @@ fuzz:
 	LLPTX_FUZZ_SCALE=$(FUZZ_SCALE) python3 -m pytest -m fuzz --numprocesses auto
 
 fuzz-readers:
-	$(call configure,test)
-	@scripts/fuzz-readers "$(BUILD)/fuzzer" $(FUZZ_SECONDS)
+	$(call build,fuzz)
+	@cmake -S . -B "$(BUILD)/fuzzer" -G Ninja --log-level=WARNING -DCMAKE_C_COMPILER=clang-22 \
+	    -DLLPTX_SANITIZE=fuzzer
+	@cmake --build "$(BUILD)/fuzzer" --target fuzzers
+	PYTHONPATH=tests python3 -m fuzzers $(FUZZ_SECONDS) $(FUZZERS)
 
 stress:
 	$(call build,test)

@@ -100,7 +100,10 @@ static void parse_name_and_dimensions(Parser *parser, Declaration *declaration) 
     uint64_t *sizes = declaration->sizes;
     uint32_t count = 0;
     declaration->name = expect_word(parser);
-    while (count < MOST_DIMENSIONS && take(parser, '[')) {
+    while (take(parser, '[')) {
+        if (count == MOST_DIMENSIONS)
+            syntax_error(parser, declaration->name, "an array has at most %d dimensions",
+                         MOST_DIMENSIONS);
         sizes[count++] = parser->token.kind == ']' ? 0 : parse_count(parser, MOST_VARIABLE_BYTES);
         expect(parser, ']');
     }

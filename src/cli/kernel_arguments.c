@@ -107,8 +107,8 @@ static _Noreturn void refuse_count(Arena *arena, const Kernel *kernel, uint32_t 
     Text types = {.escape = arena->escape};
     for (uint32_t i = 0; i < count; i++)
         text_format(&types, "%s%s", i ? ", " : "", describe(arena, kernel->parameters.items[i]));
-    die(EXIT_USAGE, "'%.*s(%.*s)' takes %u argument%s after `--`, not %u",
-        STRING_ARGUMENTS(kernel->name), (int)types.length, count ? types.data : "", count,
+    die(EXIT_USAGE, "'%.*s(%s)' takes %u argument%s after `--`, not %u",
+        STRING_ARGUMENTS(kernel->name), finish_text(arena, &types).data, count,
         count == 1 ? "" : "s", given);
 }
 

@@ -31,7 +31,7 @@ static ArenaChunk *new_chunk(Arena *arena, size_t least_size) {
         size = 2 * arena->chunks->size;
     if (size > LARGEST_CHUNK_SIZE)
         size = LARGEST_CHUNK_SIZE;
-    if (size < least_size)
+    if (size < least_size || ALLOCATES_EXACTLY)
         size = least_size;
     ArenaChunk *chunk = malloc(sizeof(ArenaChunk) + size);
     if (!chunk)
@@ -44,7 +44,7 @@ void *arena_allocate_in_new_chunk(Arena *arena, size_t size) {
     if (size > SIZE_MAX / 4)
         out_of_memory(arena);
     size_t padded = align_up(size, 8) + ARENA_GAP;
-    ArenaChunk *chunk = take_spare_chunk(arena, padded);
+    ArenaChunk *chunk = ALLOCATES_EXACTLY ? NULL : take_spare_chunk(arena, padded);
     if (!chunk)
         chunk = new_chunk(arena, padded);
     ASAN_POISON_MEMORY_REGION(chunk->bytes, chunk->size);

@@ -17,6 +17,11 @@ enum { ARENA_GAP = 16 };
 enum { ARENA_GAP = 0 };
 #endif
 
+/* A test sets this to 1, which makes every allocation one of malloc's, so that each can fail. */
+#ifndef ALLOCATES_EXACTLY
+#define ALLOCATES_EXACTLY 0
+#endif
+
 /* Why a compilation jumped to its escape: the value that setjmp returns. */
 enum { ESCAPE_ERROR = 1, ESCAPE_OUT_OF_MEMORY = 2 };
 

@@ -4,7 +4,8 @@
 #include <stdlib.h>
 
 void text_grow(Text *text, size_t extra) {
-    size_t capacity = 2 * text->capacity + extra + 4096;
+    size_t capacity =
+        ALLOCATES_EXACTLY ? text->length + extra + 1 : 2 * text->capacity + extra + 4096;
     char *data = extra < SIZE_MAX / 4 ? realloc(text->data, capacity) : NULL;
     if (!data)
         longjmp(*text->escape, ESCAPE_OUT_OF_MEMORY);

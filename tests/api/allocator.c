@@ -8,8 +8,11 @@ void __real_free(void *block);
 
 long live_blocks;
 long allocations_left = -1;
+void (*before_allocation)(void);
 
 void *__wrap_realloc(void *block, size_t size) {
+    if (before_allocation)
+        before_allocation();
     if (allocations_left-- == 0)
         return NULL;
     live_blocks += !block;

@@ -4,6 +4,7 @@
 #define TESTS_API_ALLOCATOR_H
 
 extern long live_blocks;
-extern long allocations_left; /* before one fails; negative for no limit */
+extern long allocations_left;           /* before one fails; negative for no limit */
+extern void (*before_allocation)(void); /* may be null */
 
 #endif

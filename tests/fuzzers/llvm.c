@@ -1,9 +1,9 @@
 /* The libFuzzer target for text and for bitcode; its seeds decide which it explores. The input is
  * verified, compiled with and without its debug information, and searched as a lazy module. */
+#include "entry.h"
 #include "llptx.h"
 
 #include <stdbool.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -25,7 +25,6 @@ static void check(llptx_status status, llptx_result *result, const llptx_module 
     llptx_result_free(result);
 }
 
-/* NOLINTNEXTLINE(readability-identifier-naming,misc-use-internal-linkage): libFuzzer calls it. */
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const char *options[] = {"-arch=sm_90", "--verify-each", "-O0", "-g"};
     llptx_module modules[] = {{"input", data, size, 0}, {"caller", CALLER, sizeof CALLER - 1, 0}};

@@ -1,0 +1,1 @@
+"""Runs libFuzzer on each of the parsers: `python3 -m fuzzers SECONDS [NAME...]`."""

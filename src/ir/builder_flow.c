@@ -137,6 +137,8 @@ static Value merge_argument(Builder *builder, uint32_t incoming, uint32_t index)
 static void record_condition(Builder *builder, Value condition, bool value, unsigned depth) {
     builder->values.items[condition].known_in[value] = builder->block;
     const Instruction *instruction = built(builder, condition);
+    if (instruction->opcode == OP_COMPARE && is_constant(builder, instruction->operands[1]))
+        builder->values.items[instruction->operands[0]].bound = condition;
     if (depth && instruction->opcode == (value ? OP_AND : OP_OR)) {
         record_condition(builder, instruction->operands[0], value, depth - 1);
         record_condition(builder, instruction->operands[1], value, depth - 1);
@@ -154,6 +156,30 @@ static bool look_up_condition(const Builder *builder, Value condition, bool *val
     return false;
 }
 
+/* Whether a branch on another comparison of the same integer with a constant settles this one. */
+static bool follows_from_bound(const Builder *builder, const Instruction *comparison, bool *value) {
+    Value bound = builder->values.items[comparison->operands[0]].bound;
+    bool holds = false;
+    if (!bound || !is_constant(builder, comparison->operands[1]) ||
+        !look_up_condition(builder, bound, &holds))
+        return false;
+    const Instruction *known = built(builder, bound);
+    unsigned facts = (holds ? known->detail : negated_condition(known)) & IF_ORDERED;
+    if ((known->detail ^ comparison->detail) & IF_SIGNED || facts == IF_NOT_EQUAL)
+        return false;
+    /* With their sign bits flipped, signed numbers compare as unsigned ones. */
+    uint64_t mask = type_mask(type_of(builder, known->operands[0]));
+    uint64_t bias = known->detail & IF_SIGNED ? (mask >> 1) + 1 : 0;
+    uint64_t limit = constant_bits(built(builder, known->operands[1])) ^ bias;
+    uint64_t asked = constant_bits(built(builder, comparison->operands[1])) ^ bias;
+    uint64_t least = facts & IF_LESS ? 0 : limit + !(facts & IF_EQUAL);
+    uint64_t most = facts & IF_GREATER ? mask : limit - !(facts & IF_EQUAL);
+    unsigned possible = (least < asked ? IF_LESS : 0) | (most > asked ? IF_GREATER : 0) |
+                        (least <= asked && asked <= most ? IF_EQUAL : 0);
+    *value = possible & comparison->detail;
+    return !*value || !(possible & ~comparison->detail);
+}
+
 bool condition_is_known(const Builder *builder, Value condition, bool *value) {
     Instruction instruction = *built(builder, condition);
     if (instruction.opcode == OP_CONSTANT || instruction.opcode == OP_UNDEFINED) {
@@ -164,6 +190,8 @@ bool condition_is_known(const Builder *builder, Value condition, bool *value) {
         return true;
     if (!is_comparison(&instruction) || builder->mode & BUILD_VERBATIM)
         return false;
+    if (instruction.opcode == OP_COMPARE && follows_from_bound(builder, &instruction, value))
+        return true;
     instruction.detail = (uint16_t)negated_condition(&instruction);
     Value opposite = find_equal(builder, &instruction);
     if (!opposite || !look_up_condition(builder, opposite, value))

@@ -14,6 +14,7 @@ typedef struct LabelState {
 typedef struct ValueState {
     BlockId block;
     BlockId known_in[2]; /* for an i1: a block under which it is false, and one where it is true */
+    Value bound;         /* the comparison with a constant that a branch settled last */
     Value first_user;    /* see numbering.c */
     Value next_user;
 } ValueState;

@@ -94,6 +94,12 @@ static Value compare_with_constant(const Fold *fold) {
         return build_select(builder, choice[0], if_true,
                             build_compare(builder, condition, choice[2], fold->b));
     }
+    /* As in the test for a negative index, x - k < 0. */
+    uint64_t addend = 0;
+    if (condition & IF_SIGNED && left->flags & FLAG_NO_SIGNED_WRAP && fold->constant == 0 &&
+        left_has_immediate(fold, OP_ADD, &addend) && addend != (type_mask(left->type) >> 1) + 1 &&
+        condition & IF_LESS)
+        return build_compare_immediate(builder, condition, left->operands[0], -addend);
     if (is_equality(condition) && fold->constant == 0 &&
         (left->opcode == OP_SUB || left->opcode == OP_XOR))
         return build_compare(builder, condition, left->operands[0], left->operands[1]);

@@ -62,6 +62,8 @@ static void derive_for_binary(Instruction *instruction, const Instruction *left,
     case OP_ADD: {
         bool overflowed = __builtin_add_overflow(a, b, &bound);
         bound_without_wrapping(instruction, overflowed, bound, are_nonnegative);
+        if (is_nonnegative(left) && right->opcode == OP_CONSTANT && !is_nonnegative(right))
+            instruction->flags |= FLAG_NO_SIGNED_WRAP;
         if (!(a & b)) /* no carry anywhere */
             instruction->flags |= FLAG_NO_WRAP;
         set_trailing_zeros(instruction, common_zeros);
@@ -174,6 +176,12 @@ void derive_known_bits(const Builder *builder, Instruction *instruction) {
         derive_for_unary(instruction, built(builder, operands[0]));
 }
 
+/* A 64-bit counter that starts below 2^62 and takes small steps would need 2^52 of them, months on
+ * end, to turn negative. */
+static bool is_too_slow_to_wrap(const Instruction *start, const Instruction *step) {
+    return start->type == TYPE_I64 && start->leading_zeros >= 2 && possible_bits(step) <= 1024;
+}
+
 /* By induction: what holds on entry, and is kept by each step, holds throughout. */
 static void derive_for_counter(Body *body, Value counter, const Instruction *start,
                                const Instruction *next) {
@@ -187,7 +195,8 @@ static void derive_for_counter(Body *body, Value counter, const Instruction *sta
         const Instruction *step = instruction_at(body, next->operands[is_first]);
         derived.trailing_zeros = (uint8_t)min_u32(start->trailing_zeros, step->trailing_zeros);
         derived.leading_zeros =
-            is_nonnegative(start) && is_nonnegative(step) && next->flags & FLAG_NO_SIGNED_WRAP;
+            (is_nonnegative(start) && is_nonnegative(step) && next->flags & FLAG_NO_SIGNED_WRAP) ||
+            is_too_slow_to_wrap(start, step);
     } else if (is_first && (next->opcode == OP_LSHR || next->opcode == OP_ASHR)) {
         derived.leading_zeros = start->leading_zeros;
     } else {

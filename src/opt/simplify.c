@@ -1,8 +1,9 @@
 /* Simplifies control flow, beyond what any copy does.
  *
  * - An edge skips a block that only jumps on.
- * - An edge skips a block that only decides where to go, if its arguments settle the decision. This
- *   takes apart the flags and status codes that front ends use for `&&`, iterators and cleanups.
+ * - An edge skips a block that only decides where to go, if its arguments or the branches before it
+ *   settle the decision. This takes apart the flags and status codes that front ends use for `&&`,
+ *   iterators and cleanups.
  * - A loop's parameter that only ever holds one value gives way to that value. */
 #include "ir/evaluate.h"
 #include "opt/passes.h"
@@ -97,7 +98,24 @@ typedef struct Arrival {
     const Block *block;
     const Body *known;
     const Value *arguments;
+    const Edge *edge;
 } Arrival;
+
+/* Whether the way to an edge has just branched on a condition, and if so how. */
+static bool was_tested(const Body *body, const Edge *edge, Value condition, uint64_t *bits) {
+    for (unsigned step = 0; step < DECISION_DEPTH_LIMIT; step++) {
+        const Block *source = block_at(body, edge->source);
+        const Instruction *terminator = terminator_of(body, edge->source);
+        if (terminator->opcode == OP_BRANCH && terminator->operands[0] == condition) {
+            *bits = edge == edge_at(body, source->first_edge);
+            return true;
+        }
+        if (source->predecessor_count != 1)
+            return false;
+        edge = edge_at(body, source->incoming);
+    }
+    return false;
+}
 
 static bool evaluate_on_arrival(const Arrival *arrival, Value value, unsigned depth,
                                 uint64_t *bits) {
@@ -111,6 +129,9 @@ static bool evaluate_on_arrival(const Arrival *arrival, Value value, unsigned de
         Type type = instruction_at(arrival->body, instruction->operands[0])->type;
         return evaluate(instruction, type, operands, bits);
     }
+    if (!is_local && instruction->type == TYPE_I1 &&
+        was_tested(arrival->body, arrival->edge, value, bits))
+        return true;
     if (is_local && instruction->opcode == OP_PARAMETER)
         instruction = instruction_at(arrival->known, arrival->arguments[instruction->operands[0]]);
     *bits = constant_bits(instruction);
@@ -162,14 +183,15 @@ static bool only_jumps_on(const Work *work, BlockId id) {
 static bool is_decided_by_edges(const Simplifier *simplifier, BlockId id) {
     const Body *body = simplifier->work->body;
     const Block *block = block_at(body, id);
-    if (block->edge_count < 2 || block->edge_count > SKIP_LIMIT || !block->parameter_count ||
+    if (block->edge_count < 2 || block->edge_count > SKIP_LIMIT || block->predecessor_count < 2 ||
         is_loop_header(body, id))
         return false;
     uint32_t size = arithmetic_size(simplifier->work, block);
     uint32_t decided_count = 0;
     for (uint32_t edge = block->incoming; edge && size <= DECISION_SIZE_LIMIT;
          edge = edge_at(body, edge)->next) {
-        Arrival arrival = {body, block, body, edge_arguments(body, edge_at(body, edge)).items};
+        const Edge *way = edge_at(body, edge);
+        Arrival arrival = {body, block, body, edge_arguments(body, way).items, way};
         decided_count += departure(&arrival) != NULL;
     }
     return decided_count == block->predecessor_count ||
@@ -178,8 +200,9 @@ static bool is_decided_by_edges(const Simplifier *simplifier, BlockId id) {
 
 /* The edge by which a block that may be skipped is left, for these arguments to its live
  * parameters; or null. */
-static const Edge *skip_to(Copier *copier, BlockId id, ValueList live_arguments) {
+static const Edge *skip_to(Copier *copier, const Edge *edge, ValueList live_arguments) {
     Simplifier *simplifier = copier->context;
+    BlockId id = edge->target;
     const Block *block = block_at(copier->from, id);
     if (!simplifier->regions[id])
         return NULL;
@@ -188,21 +211,21 @@ static const Edge *skip_to(Copier *copier, BlockId id, ValueList live_arguments)
         ARRAY_PUSH(simplifier->work->scratch, &simplifier->arguments,
                    copier->uses[block->first + i] ? live_arguments.items[next++] : 0);
     return departure(
-        &(Arrival){copier->from, block, &copier->builder->body, simplifier->arguments.items});
+        &(Arrival){copier->from, block, &copier->builder->body, simplifier->arguments.items, edge});
 }
 
-/* Goes on from an edge into `target` for as long as blocks can be skipped. Their arithmetic lands
+/* Goes on from an edge for as long as blocks can be skipped. Their arithmetic lands
  * in the current block. */
-static Destination follow(Copier *copier, BlockId target, Destination arrival) {
+static Destination follow(Copier *copier, const Edge *edge, Destination arrival) {
     uint64_t case_value = arrival.case_value;
     for (unsigned step = 0; step < SKIP_LIMIT; step++) {
-        const Edge *next = skip_to(copier, target, arrival.arguments);
+        const Edge *next = skip_to(copier, edge, arrival.arguments);
         if (!next)
             break;
-        copier_bind_parameters(copier, target, arrival.arguments.items);
-        copy_block_instructions(copier, target);
+        copier_bind_parameters(copier, edge->target, arrival.arguments.items);
+        copy_block_instructions(copier, edge->target);
         arrival = copy_edge(copier, next);
-        target = next->target;
+        edge = next;
     }
     arrival.case_value = case_value;
     return arrival;
@@ -221,14 +244,14 @@ static void copy_terminator_skipping(Copier *copier, BlockId id) {
         direct[i] = taken[i] = copy_edge(copier, &edges[i]);
     for (uint32_t i = 0; i < count; i++) {
         if (!needs_detours)
-            taken[i] = follow(copier, edges[i].target, direct[i]);
-        else if (skip_to(copier, edges[i].target, direct[i].arguments))
+            taken[i] = follow(copier, &edges[i], direct[i]);
+        else if (skip_to(copier, &edges[i], direct[i].arguments))
             taken[i] = (Destination){builder_label(builder), {0}, edges[i].case_value};
     }
     copy_terminator_to(copier, id, taken);
     for (uint32_t i = 0; i < count && needs_detours; i++)
         if (taken[i].label != direct[i].label && builder_enter(builder, taken[i].label))
-            build_jump(builder, follow(copier, edges[i].target, direct[i]));
+            build_jump(builder, follow(copier, &edges[i], direct[i]));
 }
 
 /* A lone edge into a block is a sign of folding that a plain copy will finish. */

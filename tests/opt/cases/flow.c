@@ -28,6 +28,31 @@ CASE(status_code) {
         out[100] = 1;
 }
 
+/* @simplify removes selp */
+CASE(iterator_that_is_tested_twice) {
+    int64_t left = n;
+    int64_t next = 0;
+    for (;;) {
+        _Bool is_valid = left > 0;
+        int64_t index = 0;
+        if (is_valid) {
+            index = next++;
+            left--;
+        }
+        if (!is_valid)
+            break;
+        out[index] = in[index < 0 ? index + n : index];
+    }
+}
+
+/* @simplify lacks 12345 */
+CASE(bounds_that_follow_from_a_branch) {
+    if (n >= 2)
+        out[0] = n - 2 < 0 ? 12345 : in[n - 2];
+    if (n > 3)
+        out[1] = (n > 4 ? 1 : 2) + (n < 8 ? 10 : 20) + (n == 4 ? 100 : 200);
+}
+
 /* @rotate removes bra\.uni */
 CASE(loop_that_tests_first) {
     for (uint32_t x = in[0] % 1000; n > 3 && x > 1; x = x / 2 - (x & 1))

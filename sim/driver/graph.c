@@ -89,8 +89,8 @@ static CUresult copy_graph(Graph **copy, const Graph *graph, ObjectKind kind, vo
 static CUresult set_work(Node *node, Work work) {
     Graph *child = NULL;
     if (work.type == CU_GRAPH_NODE_TYPE_GRAPH) {
-        unsigned depth = 0;
-        for (const Object *outer = &node->object; outer; outer = outer->parent)
+        unsigned depth = 1;
+        for (const Object *outer = node->object.parent; outer; outer = outer->parent)
             depth += outer->kind == OBJECT_NODE;
         REQUIRE(depth < DEEPEST_NESTING, NOT_SUPPORTED);
         object_destroy_children(node);

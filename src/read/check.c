@@ -17,11 +17,15 @@ wrong_type(Reader *reader, const LlvmInstruction *instruction, const char *wante
                  llvm_opcode_name(instruction->opcode), wanted, reader_type_name(reader, type));
 }
 
+static _Noreturn void refuse(Reader *reader, const LlvmInstruction *instruction, const char *what) {
+    READER_FAULT(reader, instruction->position, "'%s' %s", llvm_opcode_name(instruction->opcode),
+                 what);
+}
+
 static inline void require(Reader *reader, const LlvmInstruction *instruction, bool holds,
                            const char *what) {
     if (UNLIKELY(!holds))
-        READER_FAULT(reader, instruction->position, "'%s' %s",
-                     llvm_opcode_name(instruction->opcode), what);
+        refuse(reader, instruction, what);
 }
 
 /* `kinds` is a set of BIT_*, here and below. */
@@ -252,9 +256,8 @@ static uint64_t check_field_index(Reader *reader, const LlvmInstruction *address
         }
     }
     const LlvmConstant *field = constant_of(reader, *index);
-    require(reader, address,
-            field && field->kind == LLVM_CONSTANT_INTEGER && field->type == LLVM_I32,
-            "needs a constant i32 as an index into a struct");
+    if (!field || field->kind != LLVM_CONSTANT_INTEGER || field->type != LLVM_I32)
+        refuse(reader, address, "needs a constant i32 as an index into a struct");
     require(reader, address, field->bits < structure->count,
             "has an index past the last field of a struct");
     return field->bits;
@@ -454,8 +457,8 @@ void check_switch(Reader *reader, const LlvmInstruction *instruction, const Type
     for (uint32_t i = 1; i < instruction->operand_count; i++) {
         require_type(reader, instruction, "cases", operands[i].type, operands[0].type);
         const LlvmConstant *label = constant_of(reader, operands[i]);
-        require(reader, instruction, label && label->kind <= LLVM_CONSTANT_WIDE_INTEGER,
-                "needs integer constants as its cases");
+        if (!label || label->kind > LLVM_CONSTANT_WIDE_INTEGER)
+            refuse(reader, instruction, "needs integer constants as its cases");
         String bytes = label->kind == LLVM_CONSTANT_INTEGER
                            ? (String){(const char *)&label->bits, sizeof label->bits}
                            : (String){(const char *)label->words, 8 * label->count};

@@ -158,8 +158,9 @@ static bool run_composite(const Node *node, const Cell *const *operands, Cell *r
 static bool run_node(Frame *frame, Node *node, unsigned thread) {
     const Cell *operands[OPERAND_LIMIT];
     Cell *result = cells_of(frame, node);
-    for (unsigned i = 0; i < max_u32(node->operand_count, 3); i++)
-        operands[i] = i < node->operand_count ? cells_of(frame, node->operands[i]) : result;
+    operands[0] = operands[1] = operands[2] = result;
+    for (unsigned i = 0; i < node->operand_count; i++)
+        operands[i] = cells_of(frame, node->operands[i]);
     if (node->operation <= UITOFP)
         return run_lanes(node, operands, result);
     if (node->operation >= ALLOCA)

@@ -41,6 +41,8 @@ static KernelInfos describe_modules(Compilation *compilation) {
         llptx_module *module = &compilation->modules.items[i];
         String ir = describe_kernels(compilation->arena,
                                      (String){module->data, (uint32_t)module->size}, &kernels);
+        if (is_opencl_source(module->name)) /* the compiler's places are not the source's */
+            module->name = arena_format(compilation->arena, "<IR of %s>", module->name);
         module->data = ir.data;
         module->size = ir.length;
     }

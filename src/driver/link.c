@@ -159,7 +159,7 @@ static bool links_library(const BuildOptions *options, const char *prefix) {
 }
 
 static void add_run_path(Arena *arena, Words *command, const char *folder) {
-    if (!has_word(*command, folder) && !starts_with(folder, "/usr/lib/"))
+    if (!has_word(*command, folder) && !is_system_library_folder(folder))
         ADD(arena, command, "-Xlinker", "-rpath", "-Xlinker", folder);
 }
 

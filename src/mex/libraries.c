@@ -89,16 +89,9 @@ static void add_input(Resolver *resolver, InputKind kind, const char *text) {
     ARRAY_PUSH(resolver->arena, &resolver->resolved.inputs, (Input){kind, text});
 }
 
-/* A folder that the dynamic linker searches anyway must not come before those that follow it. */
-static bool is_system_folder(Arena *arena, const char *folder) {
-    return has_word(WORDS("/lib", "/lib64", "/usr/lib", "/usr/lib64"), folder) ||
-           (has_word(WORDS("/lib", "/usr/lib"), parent_folder(arena, folder)) &&
-            strstr(folder, "-linux-"));
-}
-
 static void add_run_path(Resolver *resolver, const char *library) {
     const char *folder = real_path(resolver->arena, parent_folder(resolver->arena, library));
-    if (!folder || is_archive(library) || is_system_folder(resolver->arena, folder) ||
+    if (!folder || is_archive(library) || is_system_library_folder(folder) ||
         has_word(resolver->run_paths, folder))
         return;
     if (strchr(folder, ':'))

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <glob.h>
 #include <limits.h>
 #include <spawn.h>
@@ -44,6 +45,12 @@ const char *own_path(Arena *arena, const char *name) {
 
 const char *find_simulator_folder(Arena *arena) {
     return access(own_path(arena, "/sim/libcuda.so.1"), R_OK) == 0 ? own_path(arena, "/sim") : NULL;
+}
+
+bool is_system_library_folder(const char *folder) {
+    folder += starts_with(folder, "/usr/") ? strlen("/usr") : 0;
+    return has_word(WORDS("/lib", "/lib64"), folder) ||
+           fnmatch("/lib/*-linux-*", folder, FNM_PATHNAME) == 0;
 }
 
 static int compare_newest_first(const void *left, const void *right) {

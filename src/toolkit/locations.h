@@ -22,6 +22,9 @@ const char *own_path(Arena *arena, const char *name);
 /* The folder that holds the simulator's libcuda.so.1. */
 const char *find_simulator_folder(Arena *arena);
 
+/* Whether the dynamic linker searches it anyway. As a run path it would hide those that follow. */
+bool is_system_library_folder(const char *folder);
+
 /* The readable files that match a pattern below a folder, the highest version first. */
 Words find_all_below(Arena *arena, const char *folder, const char *pattern);
 

@@ -1,4 +1,4 @@
-"""Sources as people save them, a disk that fills up, and many builds at once."""
+"""Sources as people save them, an odd place to install, a disk that fills up, and many builds at once."""
 
 import os
 import subprocess
@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness.build import LLPTX, llptx, run
+from harness.build import BUILD, LLPTX, llptx, run
 from harness.cuda import ENVIRONMENT, findings, launch, write
 
 SOURCES = {
@@ -39,6 +39,21 @@ def test_an_untidy_source_gives_the_same_ptx(name):
     assert "42" in clean.stdout
 
 
+def need_own_mount(folder):
+    if run("sh", "-c", 'unshare -rm mount -t tmpfs none "$0"', folder, status=None).returncode:
+        pytest.skip(f"this user cannot mount anything on {folder}")
+
+
+def test_a_tree_below_usr_lib_as_in_the_debian_package():
+    """Only the test's own processes see the build in the place of that folder."""
+    place = "/usr/lib/tmpfiles.d"
+    need_own_mount(place)
+    write("a.cu", "int main() { return cudaFree(nullptr); }")
+    script = 'mount --bind "$0" "$1" && "$1/bin/llptx" cc --sim a.cu && readelf --dynamic a.out'
+    said = run("unshare", "-rm", "sh", "-c", script, BUILD, place, env=ENVIRONMENT)
+    assert f"[{place}/lib/llptx/sim" in said.stdout
+
+
 # The disk holds the output and the cache. It is full, then has room for the output alone.
 ON_A_SMALL_DISK = """
 mount -t tmpfs -o size=256k none disk || exit
@@ -54,8 +69,7 @@ rm disk/filler
 def test_a_full_disk():
     Path("disk").mkdir()
     write("value.h", HEADER)
-    if run("sh", "-c", "unshare -rm mount -t tmpfs none disk", status=None).returncode:
-        pytest.skip("this user cannot mount a small disk")
+    need_own_mount("disk")
     command = [LLPTX, "ptx", "-arch=sm_90", write("k.cu", SOURCES["k.cu"]), "-o", "disk/k.ptx"]
     settings = {**ENVIRONMENT, "LLPTX_CACHE_DIR": "disk/cache"}
     said = run("unshare", "-rm", "sh", "-c", ON_A_SMALL_DISK, "sh", *command, env=settings)

@@ -1,4 +1,4 @@
-"""Sources as people save them, an odd place to install, a disk that fills up, and many builds at once."""
+"""Untidy sources, an odd place to install, a disk that fills up, and many builds at once."""
 
 import os
 import subprocess

@@ -69,7 +69,7 @@ wheel:
 windows:
 	$(call build,windows)
 	@cmake -S . -B "$(BUILD)/windows" -G Ninja --log-level=WARNING --toolchain cmake/mingw.cmake \
-	    $(CMAKE_FLAGS)
+	    --no-warn-unused-cli $(CMAKE_FLAGS)
 	@cmake --build "$(BUILD)/windows"
 	python3 -m pytest tests/windows/under_wine.py
 

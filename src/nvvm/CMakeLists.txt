@@ -13,8 +13,10 @@ configure_file(nvvm.h ${home}/include/nvvm.h COPYONLY)
 # Clients expect libdevice here, and with a copy an installed tree needs nothing from the checkout.
 file(GLOB fetched ${PROJECT_SOURCE_DIR}/.venv/lib/python3*/site-packages/nvidia/cu*)
 find_program(ptxas ptxas NO_CACHE)
-file(REAL_PATH ${ptxas} ptxas)
-cmake_path(GET ptxas PARENT_PATH tools)
+if(ptxas)
+    file(REAL_PATH ${ptxas} ptxas)
+    cmake_path(GET ptxas PARENT_PATH tools)
+endif()
 find_file(libdevice libdevice.10.bc NO_CACHE
     HINTS ENV CUDA_HOME ENV CUDA_PATH ${tools}/.. /usr/local/cuda /usr/lib ${fetched}
     PATH_SUFFIXES nvvm/libdevice nvidia-cuda-toolkit/libdevice)

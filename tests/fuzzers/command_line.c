@@ -89,7 +89,8 @@ static void read_as_kernel_arguments(Words words) {
         parse_arguments(&arena, outline.kernels.items, (char **)words.items);
 }
 
-static void read_input(String text) {
+static void read_input(const uint8_t *data, size_t size) {
+    String text = {(const char *)data, (uint32_t)size};
     const char *bar = find_text(text, "|");
     uint32_t length = bar ? (uint32_t)(bar - text.data) : text.length;
     file = bar ? (String){bar + 1, text.length - length - 1} : STRING("");
@@ -118,7 +119,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     is_reading = true;
     switch (setjmp(escape)) {
     case 0:
-        read_input((String){(const char *)data, (uint32_t)size});
+        read_input(data, size);
         break;
     case ESCAPE_OUT_OF_MEMORY:
         abort();

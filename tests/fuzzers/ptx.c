@@ -24,6 +24,15 @@ static void load(String text) {
     free(data);
 }
 
+static void skim(const String *text) {
+    jmp_buf escape;
+    if (setjmp(escape))
+        abort();
+    Arena arena = {.escape = &escape};
+    outline_ptx(&arena, *text);
+    arena_free(&arena);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     /* The driver hands on a copy that ends in a NUL. */
     char *copy = strndup((const char *)data, size);
@@ -32,11 +41,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     load(string_of(copy));
     free(copy);
 
-    jmp_buf escape;
-    if (setjmp(escape))
-        abort();
-    Arena arena = {.escape = &escape};
-    outline_ptx(&arena, (String){(const char *)data, (uint32_t)size});
-    arena_free(&arena);
+    skim(&(String){(const char *)data, (uint32_t)size});
     return 0;
 }

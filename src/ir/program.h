@@ -83,11 +83,11 @@ typedef struct Tie {
  * A result shares its register with no input but one that it is tied to. No operand is an i8. */
 typedef struct Template {
     String text;
-    String name;            /* the intrinsic's, for messages; empty for inline assembly */
-    uint8_t effects;        /* with none, it may be merged, removed or run early */
-    uint8_t cost;           /* roughly, in machine instructions */
-    bool has_address;       /* it accesses memory at its first input */
-    uint8_t space_position; /* if that is generic: where the text could name a space instead */
+    String name;     /* the intrinsic's, for messages; empty for inline assembly */
+    uint8_t effects; /* with none, it may be merged, removed or run early */
+    uint8_t cost;    /* roughly, in machine instructions */
+    /* If its first input is a generic address: where the text could name a space instead. */
+    uint8_t space_position;
     Requirement requirement;
     const Tie *ties;
     uint32_t tie_count;

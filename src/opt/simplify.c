@@ -6,7 +6,7 @@
  *   iterators and cleanups.
  * - A loop's parameter that only ever holds one value gives way to that value. */
 #include "ir/evaluate.h"
-#include "opt/passes.h"
+#include "opt/loops.h"
 
 enum {
     DECISION_SIZE_LIMIT = 8, /* live instructions in a block that may be copied for each edge */
@@ -101,6 +101,13 @@ typedef struct Arrival {
     const Edge *edge;
 } Arrival;
 
+/* A repeated test is only worth skipping where it ends a loop. Elsewhere that joins two guarded
+ * stretches into one, across which more values stay alive. */
+static bool leaves_loop(const Arrival *arrival) {
+    BlockId id = arrival->edge->target;
+    return exit_side(arrival->body, loop_at(arrival->body, arrival->block->loop), id) >= 0;
+}
+
 /* Whether the way to an edge has just branched on a condition, and if so how. */
 static bool was_tested(const Body *body, const Edge *edge, Value condition, uint64_t *bits) {
     for (unsigned step = 0; step < DECISION_DEPTH_LIMIT; step++) {
@@ -129,7 +136,7 @@ static bool evaluate_on_arrival(const Arrival *arrival, Value value, unsigned de
         Type type = instruction_at(arrival->body, instruction->operands[0])->type;
         return evaluate(instruction, type, operands, bits);
     }
-    if (!is_local && instruction->type == TYPE_I1 &&
+    if (!is_local && instruction->type == TYPE_I1 && leaves_loop(arrival) &&
         was_tested(arrival->body, arrival->edge, value, bits))
         return true;
     if (is_local && instruction->opcode == OP_PARAMETER)

@@ -87,8 +87,7 @@ static bool match_pointer(const Reducer *reducer, const Loop *loop, Pointer *poi
 
 static uint32_t find_pointer(Reducer *reducer, LoopId loop, const Instruction *access) {
     Pointer pointer = {.next = reducer->first_of_loop[loop]};
-    Value address = operands_of(reducer->work->body, access).items[0];
-    if (!find_address_form(reducer->work->body, address, 0, &pointer.form) ||
+    if (!find_address_form(reducer->work->body, access->operands[0], 0, &pointer.form) ||
         pointer.form.type != TYPE_I64 || pointer.form.constant != 0 ||
         !match_pointer(reducer, loop_at(reducer->work->body, loop), &pointer))
         return 0;
@@ -150,11 +149,9 @@ static bool use_pointer(Copier *copier, Value value) {
     const Reducer *reducer = copier->context;
     if (!reducer->pointer_of[value])
         return false;
-    Value address = operands_of(copier->from, instruction_at(copier->from, value)).items[0];
-    Value computed = copier->map[address];
-    copier->map[address] = reducer->pointers.items[reducer->pointer_of[value]].current;
-    copy_instruction(copier, value);
-    copier->map[address] = computed;
+    Instruction access = copy_operands(copier, value);
+    access.operands[0] = reducer->pointers.items[reducer->pointer_of[value]].current;
+    copier->map[value] = build(copier->builder, access);
     return true;
 }
 
@@ -163,12 +160,6 @@ static void receive_pointers(Copier *copier, BlockId block, const Value *values)
     for (uint32_t i = reducer->first_of_loop[loop_headed_by(copier->from, block)]; i;
          i = reducer->pointers.items[i].next)
         reducer->pointers.items[i].current = *values++;
-}
-
-static bool starts_with_address(const Work *work, const Instruction *instruction) {
-    return is_scalar_access(instruction) ||
-           (instruction->opcode == OP_ASSEMBLY &&
-            template_at(work->program, instruction->operands[2])->has_address);
 }
 
 bool reduce_strength(Work *work) {
@@ -183,7 +174,7 @@ bool reduce_strength(Work *work) {
     for (Value value = 1; value < body->instructions.count; value++) {
         BlockId block = reducer.blocks[value];
         LoopId loop = block_at(body, block)->loop;
-        if (loop && work->uses[value] && starts_with_address(work, instruction_at(body, value)) &&
+        if (loop && work->uses[value] && is_scalar_access(instruction_at(body, value)) &&
             dominates(body, block, loop_at(body, loop)->latch))
             reducer.pointer_of[value] = find_pointer(&reducer, loop, instruction_at(body, value));
     }

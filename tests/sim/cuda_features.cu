@@ -96,9 +96,12 @@ extern "C" __global__ void copy_from_the_device(int *out) {
     cudaFuncGetAttributes(&attributes, negate);
     out[0] = attributes.maxThreadsPerBlock;
     out[1] = attributes.ptxVersion;
-    cudaMemsetAsync(out + 2, 1, 12);
     cudaMemcpy2DAsync(out + 3, 8, out, 4, 4, 2, cudaMemcpyDeviceToDevice);
     cudaMemcpyAsync(out + 6, out + 4, 4, cudaMemcpyDeviceToDevice);
+}
+
+extern "C" __global__ void fill_from_the_device(int *out) {
+    cudaMemsetAsync(out + 1, 1, 8);
 }
 
 // numba-cuda synchronizes a grid in this way.

@@ -1,5 +1,6 @@
 """nvcc's PTX of kernels that use CUDA's headers and its device runtime."""
 
+import os
 from pathlib import Path
 
 import pytest
@@ -72,9 +73,16 @@ def test_kernels_launch_kernels(image):
     assert run(image, "launch_children", [0] * 5) == [-6, -6, -6, -6, 1]
 
 
-def test_kernels_copy_and_fill(image):
-    ones = 0x01010101
-    assert run(image, "copy_from_the_device", [0] * 7) == [1024, 90, ones, 1024, ones, 90, ones]
+def test_kernels_query_and_copy(image):
+    found = run(image, "copy_from_the_device", [0, 0, 2, 3, 4, 5, 6])
+    assert found == [1024, 90, 2, 1024, 4, 90, 4]
+
+
+@pytest.mark.skipif(
+    os.environ.get("LLPTX_DEVICE") == "gpu", reason="an H200 fills nothing; see docs/simulator.md"
+)
+def test_kernels_fill(image):
+    assert run(image, "fill_from_the_device", [0] * 4) == [0, 0x01010101, 0x01010101, 0]
 
 
 def test_the_barrier_of_the_device_runtime(image):

@@ -169,7 +169,6 @@ static TemplateId intern_expansion(const Expansion *expansion) {
     TemplateId id = program_intern_template(program, &template);
     if (id == next) {
         program->templates.items[id].requirement = requirement_of(expansion);
-        program->templates.items[id].has_address = is_matrix_access(expansion->text.data);
         program->templates.items[id].space_position = find_space_position(expansion->text.data);
     }
     program->has_samplers |= expansion->handle_count > 1;

@@ -1,6 +1,5 @@
 """nvcc's PTX of kernels that use CUDA's headers and its device runtime."""
 
-import os
 from pathlib import Path
 
 import pytest
@@ -78,9 +77,7 @@ def test_kernels_query_and_copy(image):
     assert found == [1024, 90, 2, 1024, 4, 90, 4]
 
 
-@pytest.mark.skipif(
-    os.environ.get("LLPTX_DEVICE") == "gpu", reason="an H200 fills nothing; see docs/simulator.md"
-)
+@pytest.mark.skipif(device.ON_GPU, reason="an H200 fills nothing; see docs/simulator.md")
 def test_kernels_fill(image):
     assert run(image, "fill_from_the_device", [0] * 4) == [0, 0x01010101, 0x01010101, 0]
 

@@ -125,7 +125,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("jobs", nargs="?", type=Path, help="default: our own kernels")
     parser.add_argument("--peers", default="libnvvm,llvm", help="default: %(default)s")
-    parser.add_argument("--repeats", type=int, default=1, help="take each job's least of so many")
+    parser.add_argument("--repeats", type=int, default=3, help="take each job's least of so many")
     parser.add_argument("--verify", action="store_true", help="verify first, as numba-cuda does")
     options = parser.parse_args()
     if not options.jobs and not prepare.is_done():

@@ -40,7 +40,9 @@ def root(tmp_path_factory):
 
 
 def library_path(root):
-    return {"LD_LIBRARY_PATH": f"{root}/sys/os/glnxa64:{root}/bin/glnxa64"}
+    # The sanitizer's runtime needs a whole libstdc++.
+    old = "" if PRELOAD else f"{root}/sys/os/glnxa64:"
+    return {"LD_LIBRARY_PATH": f"{old}{root}/bin/glnxa64"}
 
 
 def build(root, *arguments, status=0):
@@ -49,10 +51,7 @@ def build(root, *arguments, status=0):
 
 
 def call(root, *values, file="f.mexa64"):
-    # The sanitizer's runtime needs a whole libstdc++.
     environment = {**library_path(root), **PRELOAD}
-    if PRELOAD:
-        environment["LD_LIBRARY_PATH"] = f"{root}/bin/glnxa64"
     return run(root / "bin/matlab", f"./{file}", *values, env=environment).stdout.splitlines()
 
 

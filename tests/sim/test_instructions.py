@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from harness import build, device
+from harness.cuda import PRELOAD
 from sim import forms, images, operands, record
 
 RECORDED = Path(__file__).with_name("hardware.txt").read_text()
@@ -21,7 +22,7 @@ def test_gives_the_bits_of_the_hardware(family):
 @pytest.mark.parametrize("bits", [0, 128, 256])
 def test_narrower_vectors_give_the_same(bits):
     settings = {"LLPTX_SIM_VECTOR_BITS": str(bits), "PYTHONPATH": str(build.ROOT / "tests")}
-    assert build.run(sys.executable, record.__file__, env=settings).stdout == RECORDED
+    assert build.run(sys.executable, record.__file__, env=settings | PRELOAD).stdout == RECORDED
 
 
 def as_floats(kind, bits):

@@ -37,6 +37,8 @@ class _CompilationUnit:
 
     def __init__(self, options: dict[str, Any]) -> None:
         self.options = [self._spell(name, value).encode() for name, value in options.items()]
+        # `cuda.atomic` means CUDA's atomics, but its IR leaves their scope unsaid.
+        self.options.append(b"-atomic-scope=device")
         self.log = ""
         self._program = Program()
 

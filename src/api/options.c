@@ -200,12 +200,19 @@ static void set_whole_program(Parser *parser) {
     parser->options.is_whole_program = true;
 }
 
+static void set_atomic_scope(Parser *parser) {
+    parser->options.atomics_stay_on_device = string_is(parser->value, "device");
+    if (!parser->options.atomics_stay_on_device && !string_is(parser->value, "system"))
+        expect(parser, "system or device");
+}
+
 static void set_opencl(Parser *parser) {
     bool is_for_nvidia = string_is(parser->value, "nvidia");
     if (!is_for_nvidia && !string_is(parser->value, "llptx"))
         expect(parser, "llptx or nvidia");
     parser->options.opencl = is_for_nvidia ? OPENCL_FOR_NVIDIA : OPENCL_FOR_LLPTX;
     parser->options.is_whole_program = true;
+    parser->options.atomics_stay_on_device = true; /* no memory is shared with the host */
 }
 
 static void set_openmp(Parser *parser) {
@@ -274,6 +281,7 @@ static const OptionInfo option_table[] = {
     {"disable-pass=", disable_passes, NULL},
     {"dump-after=", dump_passes, NULL},
     {"whole-program", set_whole_program, NULL},
+    {"atomic-scope=", set_atomic_scope, NULL},
     {"opencl-platform=", set_opencl, NULL},
     {"fopenmp", set_openmp, NULL},
     {"verify-each", set_verify_each, NULL},

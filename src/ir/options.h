@@ -44,7 +44,8 @@ typedef struct Options {
     uint64_t disabled_passes;
     uint64_t dumped_passes;
     bool verify_each_pass;
-    bool is_whole_program; /* nothing else will call its functions, other than its kernels */
+    bool atomics_stay_on_device; /* an atomic access that names no scope has the device's */
+    bool is_whole_program;       /* nothing else will call its functions, other than its kernels */
     bool has_openmp; /* the modules are clang's for OpenMP offload, and our runtime for that */
 } Options;
 

@@ -134,6 +134,20 @@ def test_orderings_and_scopes(operation, new, old):
         assert found == expected.split()
 
 
+def test_an_option_narrows_the_unnamed_scope():
+    ir = """
+        define void @f(ptr %p) {
+            atomicrmw add ptr %p, i32 1 monotonic
+            atomicrmw add ptr %p, i32 2 syncscope("block") monotonic
+            fence seq_cst
+            ret void
+        }"""
+    for scope, first in ("system", "atom.sys.add"), ("device", "atom.add"):
+        ptx = compiled(ir, "-arch=sm_90", f"--atomic-scope={scope}")
+        found = re.findall(r"\t((?:atom|fence)[\w.]+?)(?:\.u32 |;)", ptx)
+        assert found == [first, "atom.cta.add", "fence.sc.sys"]
+
+
 @levels
 @pytest.mark.parametrize("target", ["sm_60", "sm_90"])
 def test_message_passing(level, target):

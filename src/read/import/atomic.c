@@ -310,8 +310,8 @@ static AtomicSite find_site(Importer *importer, const LlvmInstruction *instructi
     access.ordering = joined_ordering(ordering_of(instruction->atomic.ordering),
                                       ordering_of(instruction->atomic.failure_ordering));
     access.scope = scope_of(instruction->atomic.scope);
-    if (importer->options->opencl && access.scope == SCOPE_SYSTEM)
-        access.scope = SCOPE_DEVICE; /* no memory is shared with the host */
+    if (importer->options->atomics_stay_on_device && access.scope == SCOPE_SYSTEM)
+        access.scope = SCOPE_DEVICE;
     if (is_cuda_atomic_function(importer->frame.function)) {
         access.ordering = ORDERING_RELAXED;
         access.scope = SCOPE_DEVICE;

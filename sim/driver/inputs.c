@@ -16,6 +16,8 @@ enum {
     ENTRY_PTX = 1,
     PACKED_LZ4 = 0x2000,
     PACKED_ZSTD = 0x8000,
+    VARIANT_SHIFT = 20, /* of two flags, for sm_90a and for sm_100f */
+    VARIANT_COUNT = 4,
     LINKED_WRAPPER = 2,
     MOST_PTX_BYTES = 1 << 30
 };
@@ -153,15 +155,21 @@ static CUresult add_entry(Inputs *inputs, const char *name, const FatbinEntry *e
                      "%s: error: cannot unpack its PTX: %s\n", name, problem);
 }
 
-/* The newest that the device can run is best; failing that, the oldest. */
-static bool is_better(uint32_t architecture, uint32_t best) {
-    return !best || (best > ARCHITECTURE ? architecture < best
-                                         : architecture > best && architecture <= ARCHITECTURE);
+/* Orders entries by their architectures, each plain one before its variants. */
+static uint64_t rank_of(const FatbinEntry *entry) {
+    return (uint64_t)entry->architecture * VARIANT_COUNT +
+           (entry->flags >> VARIANT_SHIFT) % VARIANT_COUNT;
 }
 
-/* With `*chosen` zero, chooses an architecture; otherwise adds the PTX for it. */
+/* The newest that the device can run is best; failing that, the oldest. */
+static bool is_better(uint64_t rank, uint64_t best) {
+    uint64_t too_new = ((uint64_t)ARCHITECTURE + 1) * VARIANT_COUNT;
+    return !best || (best >= too_new ? rank < best : rank > best && rank < too_new);
+}
+
+/* With `*chosen` zero, chooses a rank; otherwise adds the PTX for it. */
 static CUresult visit_entries(Inputs *inputs, const char *name, const char *next, size_t left,
-                              uint32_t *chosen) {
+                              uint64_t *chosen) {
     bool adds = *chosen;
     while (left) {
         FatbinEntry entry;
@@ -170,9 +178,9 @@ static CUresult visit_entries(Inputs *inputs, const char *name, const char *next
         REQUIRE(entry.header_size >= sizeof entry && entry.header_size <= left &&
                     entry.size <= left - entry.header_size,
                 INVALID_IMAGE);
-        if (entry.kind == ENTRY_PTX && !adds && is_better(entry.architecture, *chosen))
-            *chosen = entry.architecture;
-        if (entry.kind == ENTRY_PTX && adds && entry.architecture == *chosen)
+        if (entry.kind == ENTRY_PTX && !adds && is_better(rank_of(&entry), *chosen))
+            *chosen = rank_of(&entry);
+        if (entry.kind == ENTRY_PTX && adds && rank_of(&entry) == *chosen)
             TRY(add_entry(inputs, name, &entry, next + entry.header_size));
         next += entry.header_size + entry.size;
         left -= entry.header_size + entry.size;
@@ -195,7 +203,7 @@ static CUresult add_fatbin(Inputs *inputs, const char *name, const char *image, 
                 header.size <= *size - sizeof header,
             INVALID_IMAGE);
     *size = sizeof header + header.size;
-    uint32_t chosen = 0;
+    uint64_t chosen = 0;
     TRY(visit_entries(inputs, name, image + sizeof header, header.size, &chosen));
     return chosen ? visit_entries(inputs, name, image + sizeof header, header.size, &chosen)
                   : refuse_machine_code(inputs, name);

@@ -28,6 +28,16 @@ const char *architecture_name(Arena *arena, const char *prefix, Architecture arc
     return arena_format(arena, "%s%u%s", prefix, architecture.number, architecture.variant);
 }
 
+const char *architecture_list_macro(Arena *arena, Images images) {
+    Words numbers = {0};
+    for (uint32_t i = 0; i < images.count; i++) {
+        const char *number = arena_format(arena, "%u0", images.items[i].virtual.number);
+        if (!has_word(numbers, number))
+            add_word(arena, &numbers, number);
+    }
+    return arena_format(arena, "-D__CUDA_ARCH_LIST__=%s", join_words(arena, numbers, ","));
+}
+
 static int compare_architectures(const void *left, const void *right) {
     const Architecture *first = left;
     const Architecture *second = right;
@@ -179,13 +189,23 @@ static void add_ptx(Chooser *chooser, Architecture virtual) {
     image_for(chooser, virtual)->keeps_ptx = true;
 }
 
+static bool can_be_made_from(Architecture real, Architecture virtual) {
+    if (*virtual.variant == 'a')
+        return compare_architectures(&real, &virtual) == 0;
+    return real.number >= virtual.number &&
+           (*virtual.variant != 'f' || real.number / 10 == virtual.number / 10);
+}
+
+/* Code from a family's PTX is for the family. */
 static void add_cubin(Chooser *chooser, Architecture virtual, Architecture real) {
     Arena *arena = chooser->arena;
     const char *name = architecture_name(arena, "sm_", real);
     usable_virtual(chooser, real);
-    if (real.number < virtual.number || (*virtual.variant == 'a' && real.number != virtual.number))
+    if (!can_be_made_from(real, virtual))
         die(EXIT_USAGE, "code for %s cannot be made from %s", name,
             architecture_name(arena, "compute_", virtual));
+    if (*virtual.variant == 'f' && !*real.variant)
+        *real.variant = 'f';
     if (toolkit_knows(chooser, real)) {
         add_architecture(arena, &image_for(chooser, virtual)->real, real);
         return;
@@ -268,7 +288,8 @@ static void add_present(Chooser *chooser, bool was_asked_for) {
     bool makes_one = options->mode == MODE_PTX || options->mode == MODE_CUBIN;
     for (uint32_t i = 0; i < (makes_one ? min_u32(gpus.count, 1) : gpus.count); i++)
         add_cubin(chooser, gpus.items[i], gpus.items[i]);
-    if (!gpus.count && (options->mode == MODE_CUBIN || options->ptxas.count))
+    if (!gpus.count &&
+        (options->mode == MODE_CUBIN || options->ptxas.count || options->shows_resources))
         add_cubin(chooser, oldest, oldest);
     add_ptx(chooser, oldest);
     if (!gpus.count && was_asked_for && !options->is_quiet)
@@ -276,14 +297,14 @@ static void add_present(Chooser *chooser, bool was_asked_for) {
              oldest.number);
 }
 
-/* As for nvcc, sm_90a stands for its code and for plain PTX too, which other GPUs can run. */
+/* As for nvcc, a variant such as sm_90a also stands for plain PTX, which other GPUs can run. */
 static void add_shorthand(Chooser *chooser, const char *name) {
     Mode mode = chooser->options->mode;
     Architecture architecture = parse_any(name, "-arch");
     if (!starts_with(name, "compute_"))
         add_cubin(chooser, architecture, architecture);
     add_ptx(chooser, architecture);
-    if (*architecture.variant == 'a' && starts_with(name, "sm_") && mode <= MODE_FATBIN)
+    if (*architecture.variant && mode <= MODE_FATBIN)
         add_ptx(chooser, (Architecture){.number = architecture.number});
 }
 

@@ -28,6 +28,9 @@ Images choose_images(Arena *arena, const BuildOptions *options, const Toolkit *t
 /* As "sm_90a" for the prefix "sm_". */
 const char *architecture_name(Arena *arena, const char *prefix, Architecture architecture);
 
+/* The option that defines __CUDA_ARCH_LIST__. */
+const char *architecture_list_macro(Arena *arena, Images images);
+
 /* The plain architectures that the toolkit makes code for, in rising order. */
 Architectures supported_architectures(Arena *arena, const Toolkit *toolkit);
 

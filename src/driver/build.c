@@ -19,8 +19,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool is_source(InputKind kind) {
-    return kind <= INPUT_PTX;
+static bool is_source(InputKind kind, Mode mode) {
+    return kind <= INPUT_PTX || (kind == INPUT_CUBIN && mode == MODE_FATBIN);
 }
 
 static bool is_file(InputKind kind) {
@@ -100,6 +100,13 @@ static const Image *only_image(const Plan *plan) {
     return image;
 }
 
+static Step *wrap_cubin(Plan *plan, const Unit *unit) {
+    for (uint32_t i = 0; i < plan->images.count; i++)
+        if (plan->images.items[i].real.count)
+            return plan_wrapped_cubin(plan, unit, plan->images.items[i].real.items[0]);
+    die(EXIT_USAGE, "'%s' needs its architecture, as in -arch=sm_90", unit->path);
+}
+
 /* Adds the steps for one source, as far as the mode goes, and returns the last. */
 static Step *plan_unit(Plan *plan, Unit *unit, Mode mode) {
     bool is_for_device = mode >= MODE_FATBIN && mode <= MODE_PTX;
@@ -124,7 +131,7 @@ static Step *plan_unit(Plan *plan, Unit *unit, Mode mode) {
         return plan_cubin(plan, unit, plan_ptx(plan, unit, only_image(plan)),
                           plan->images.items[0].real.items[0]);
     case MODE_FATBIN:
-        return plan_fatbin(plan, unit);
+        return unit->kind == INPUT_CUBIN ? wrap_cubin(plan, unit) : plan_fatbin(plan, unit);
     default:
         return plan_cuda_object(plan, unit, plan_fatbin(plan, unit));
     }
@@ -137,6 +144,13 @@ static const char *suffix_for(Mode mode) {
                                 : ".o";
 }
 
+static uint32_t source_count(const BuildOptions *options) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < options->inputs.count; i++)
+        count += is_source(options->inputs.items[i].kind, options->mode);
+    return count;
+}
+
 static void deliver_unit(Plan *plan, const Unit *unit, const Step *step, Mode mode) {
     Arena *arena = plan->arena;
     const BuildOptions *options = plan->options;
@@ -147,7 +161,7 @@ static void deliver_unit(Plan *plan, const Unit *unit, const Step *step, Mode mo
     if (!unit->tracks_headers)
         return;
     const char *depfile = mode == MODE_DEPENDENCIES ? printed
-                          : mode >= MODE_OBJECT
+                          : mode >= MODE_OBJECT || (options->output && source_count(options) == 1)
                               ? arena_format(arena, "%s.d", without_suffix(arena, path))
                               : arena_format(arena, "%s.d", unit->stem);
     deliver(plan, plan_depfile(plan, unit, path), options->depfile ? options->depfile : depfile,
@@ -163,7 +177,7 @@ static Step **plan_units(Plan *plan) {
     bool shares_ir = shared_ir(plan).count;
     for (uint32_t i = 0; i < options->inputs.count; i++) {
         const Input *input = &options->inputs.items[i];
-        if (!is_source(input->kind) || (input->kind == INPUT_IR && shares_ir))
+        if (!is_source(input->kind, mode) || (input->kind == INPUT_IR && shares_ir))
             continue;
         has_unit = true;
         Unit unit = make_unit(plan, input);

@@ -31,10 +31,13 @@ typedef struct Inventory {
     uint64_t size;
 } Inventory;
 
-const char *hash_words(Arena *arena, Words words) {
-    String bytes = pack_words(arena, words);
+const char *hash_bytes(Arena *arena, String bytes) {
     XXH128_hash_t hash = XXH3_128bits(bytes.data, bytes.length);
     return arena_format(arena, "%016" PRIx64 "%016" PRIx64, hash.high64, hash.low64);
+}
+
+const char *hash_words(Arena *arena, Words words) {
+    return hash_bytes(arena, pack_words(arena, words));
 }
 
 const char *cache_folder(Arena *arena) {

@@ -5,7 +5,8 @@
 
 #include "toolkit/words.h"
 
-/* 32 hexadecimal digits that stand for the words. */
+/* 32 hexadecimal digits that stand for the bytes, or the words. */
+const char *hash_bytes(Arena *arena, String bytes);
 const char *hash_words(Arena *arena, Words words);
 
 /* From LLPTX_CACHE_DIR or the XDG rules. It need not exist. Null if there is no home. */

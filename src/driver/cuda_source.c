@@ -18,6 +18,7 @@ typedef struct Pass {
     const char *id;
     Words back_end; /* for the host: the command that compiles IR */
     bool is_relocatable;
+    StubRules rules; /* for the host */
 } Pass;
 
 /* What nvcc and gcc let pass. */
@@ -59,21 +60,10 @@ void add_host_options(const Plan *plan, Words *command, bool is_device) {
             add_word(plan->arena, command, host.items[i]);
 }
 
-static const char *architecture_list(const Plan *plan) {
-    Words numbers = {0};
-    for (uint32_t i = 0; i < plan->images.count; i++) {
-        const char *number = arena_format(plan->arena, "%u0", plan->images.items[i].virtual.number);
-        if (!has_word(numbers, number))
-            add_word(plan->arena, &numbers, number);
-    }
-    return join_words(plan->arena, numbers, ",");
-}
-
 static void add_feature_macros(const Plan *plan, Words *command) {
     Arena *arena = plan->arena;
     const BuildOptions *options = plan->options;
-    ADD(arena, command, "-U__CUDA_ARCH_LIST__",
-        arena_format(arena, "-D__CUDA_ARCH_LIST__=%s", architecture_list(plan)));
+    ADD(arena, command, "-U__CUDA_ARCH_LIST__", architecture_list_macro(arena, plan->images));
     if (options->is_relocatable)
         ADD(arena, command, "-fgpu-rdc", "-D__CUDACC_RDC__");
     if (options->debugs_device)
@@ -223,7 +213,7 @@ static void compile_through_ir(Arena *arena, const Step *step) {
     Words action = action_of(arena, step);
     ADD(arena, &action, "-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-o", path);
     run_front_end(arena, &pass->front_end, action);
-    String ir = edit_host_ir(arena, read_file(arena, path), pass->id);
+    String ir = edit_host_ir(arena, read_file(arena, path), pass->id, pass->rules.keeps_kernels);
     write_file(arena, path, ir.data, ir.length);
     Words command = copy_words(arena, pass->back_end);
     ADD(arena, &command, "-w", "-c", path, "-o", step->output);
@@ -245,7 +235,20 @@ static void run_embedding(Arena *arena, const Step *step) {
     String fatbin =
         step->needs.count > 1 ? read_file(arena, step->needs.items[1]->output) : STRING("");
     object = finish_object(arena, object, fatbin);
+    object = confine_stubs(arena, object, *(const StubRules *)step->data);
     write_file(arena, step->output, object.data, object.length);
+}
+
+/* Both options are on by default from CUDA 13. */
+static StubRules stub_rules(const Plan *plan) {
+    const BuildOptions *options = plan->options;
+    const char *usual = plan->toolkit.major >= 13 ? "true" : "false";
+    const char *templates = options->static_template_stubs ? options->static_template_stubs : usual;
+    const char *kernels = options->hidden_kernels ? options->hidden_kernels : usual;
+    return (StubRules){
+        .keeps_templates = strcmp(templates, "true") == 0 && !options->is_relocatable,
+        .keeps_kernels = strcmp(kernels, "true") == 0,
+    };
 }
 
 /* The host's side is built around a placeholder, and so need not wait for the device's. A sanitizer
@@ -260,6 +263,7 @@ Step *plan_cuda_object(Plan *plan, Unit *unit, Step *fatbin) {
                           WORDS("-Xclang", "-fcuda-include-gpubinary", "-Xclang", embedded, "-c"));
     Pass *pass = (Pass *)host->data;
     pass->is_relocatable = plan->options->is_relocatable;
+    pass->rules = stub_rules(plan);
     add_word(arena, &pass->back_end, plan->clang.path);
     add_host_options(plan, &pass->back_end, false);
     place_side_files(plan, &pass->back_end);
@@ -271,6 +275,7 @@ Step *plan_cuda_object(Plan *plan, Unit *unit, Step *fatbin) {
     need(&plan->graph, waits ? host : object, fatbin);
     ADD(arena, &object->command, ":", "embed", fatbin->output, "in", object->output);
     object->run = run_embedding;
+    object->data = &pass->rules;
     return object;
 }
 

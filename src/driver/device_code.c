@@ -64,6 +64,10 @@ Step *plan_cubin(Plan *plan, const Unit *unit, Step *ptx, Architecture real) {
     ADD(arena, &step->command, plan->toolkit.ptxas, "-arch", name);
     if (plan->options->is_quiet)
         add_word(arena, &step->command, "-w");
+    if (plan->options->fails_on_warnings)
+        add_word(arena, &step->command, "--warning-as-error");
+    if (plan->options->shows_resources && !plan->options->is_relocatable)
+        add_word(arena, &step->command, "-v");
     add_words(arena, &step->command, assembler_options(plan));
     ADD(arena, &step->command, need(&plan->graph, step, ptx), "-o", step->output);
     return step;
@@ -78,7 +82,7 @@ Words fatbinary_command(const Plan *plan) {
                  arena_format(arena, "--cmdline=%s", join_words(arena, assembler, " ")));
     if (is_unoptimized(plan->options))
         add_word(arena, &command, "-g");
-    /* The simulator reads only what is not compressed. */
+    /* Unpacking would cost the simulator a library. */
     if (plan->options->fatbinary.count && !plan->options->for_simulator)
         add_words(arena, &command, plan->options->fatbinary);
     else
@@ -90,6 +94,19 @@ const char *image_option(Arena *arena, const char *kind, Architecture architectu
                          const char *path) {
     return arena_format(arena, "--image3=kind=%s,%s,file=\"%s\"", kind,
                         architecture_name(arena, "sm=", architecture), path);
+}
+
+static Step *add_fatbin_step(Plan *plan, const Unit *unit, Words command) {
+    Step *step = add_unit_step(plan, unit, ".fatbin");
+    step->command = command;
+    add_word(plan->arena, &step->command, arena_format(plan->arena, "--create=%s", step->output));
+    return step;
+}
+
+Step *plan_wrapped_cubin(Plan *plan, const Unit *unit, Architecture real) {
+    Words command = fatbinary_command(plan);
+    add_word(plan->arena, &command, image_option(plan->arena, "elf", real, unit->path));
+    return add_fatbin_step(plan, unit, command);
 }
 
 Step *plan_fatbin(Plan *plan, Unit *unit) {
@@ -111,10 +128,8 @@ Step *plan_fatbin(Plan *plan, Unit *unit) {
     }
     if (plan->options->is_relocatable)
         add_word(arena, &command, "--device-c");
-    Step *step = add_unit_step(plan, unit, ".fatbin");
+    Step *step = add_fatbin_step(plan, unit, command);
     for (uint32_t i = 0; i < parts.count; i++)
         need(&plan->graph, step, parts.items[i]);
-    step->command = command;
-    add_word(arena, &step->command, arena_format(arena, "--create=%s", step->output));
     return step;
 }

@@ -11,6 +11,9 @@ Step *plan_cubin(Plan *plan, const Unit *unit, Step *ptx, Architecture real);
 /* All the plan's images. */
 Step *plan_fatbin(Plan *plan, Unit *unit);
 
+/* A fatbin of a unit that is a cubin. */
+Step *plan_wrapped_cubin(Plan *plan, const Unit *unit, Architecture real);
+
 /* fatbinary, with the options that any fatbin of this build gets. */
 Words fatbinary_command(const Plan *plan);
 

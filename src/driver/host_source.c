@@ -19,6 +19,9 @@ Step *plan_host_source(Plan *plan, Unit *unit) {
     step->command = host_command(plan);
     if (standard && is_c == !strstr(standard, "++"))
         add_word(arena, &step->command, arena_format(arena, "-std=%s", standard));
+    if (plan->options->fails_on_warnings)
+        add_word(arena, &step->command, "-Werror");
+    add_word(arena, &step->command, architecture_list_macro(arena, plan->images));
     add_words(arena, &step->command, preprocessor_options(plan));
     place_side_files(plan, &step->command);
     track_headers(plan, unit, step);

@@ -99,10 +99,38 @@ static String rename_module(Arena *arena, String ir, const char *id) {
     return replace_text(arena, replace_text(arena, ir, old_array, new_array), old_name, new_name);
 }
 
-String edit_host_ir(Arena *arena, String ir, const char *id) {
+/* A line that defines a variable, with that variable bound within its own shared library. */
+static const char *protected_line(Arena *arena, const char *line) {
+    Words passed = WORDS(" =", " weak_odr", " weak", " linkonce_odr", " dso_local");
+    String rest = string_of(line + global_name(line).length);
+    for (uint32_t i = 0; i < passed.count; i++)
+        string_consume(&rest, passed.items[i]);
+    if (starts_with_any(rest.data,
+                        WORDS(" external ", " internal ", " private ", " hidden ", " protected ")))
+        return line;
+    return arena_format(arena, "%.*s protected%s", (int)(rest.data - line), line, rest.data);
+}
+
+/* The host's shadows of device variables, by names with their @. */
+static StringMap registered_variables(Arena *arena, String ir) {
+    StringMap names = {0};
+    while (ir.length) {
+        String line = take_line(&ir);
+        const char *found = find_text(line, "@__cudaRegisterVar(");
+        const char *global = found && line.data[0] == ' ' ? strchr(found + 1, '@') : NULL;
+        if (global)
+            *string_map_slot(arena, &names, global_name(global)) = true;
+    }
+    return names;
+}
+
+String edit_host_ir(Arena *arena, String ir, const char *id, bool keeps_variables) {
+    StringMap kept = keeps_variables ? registered_variables(arena, ir) : (StringMap){0};
     Editor editor = {.arena = arena, .text = {.escape = arena->escape}};
     for (String rest = rename_module(arena, ir, id); rest.length;) {
         const char *line = terminated(arena, take_line(&rest));
+        if (line[0] == '@' && string_map_get(&kept, global_name(line)))
+            line = protected_line(arena, line);
         if (!edit_variable(&editor, line) &&
             !edit_call(&editor, line, "@llvm.threadlocal.address.p0(", "@llptx.address(") &&
             !edit_call(&editor, line, "@__cudaRegisterVar(", "@llptx.register("))

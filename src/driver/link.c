@@ -74,6 +74,8 @@ static Step *add_nvlink(Plan *plan, Step *const *objects, const char *architectu
         "--register-link-binaries", sibling(arena, step->output, "dlink.reg.c"));
     if (options->debugs_device)
         add_word(arena, &step->command, "-g");
+    if (options->shows_resources)
+        add_word(arena, &step->command, "-v");
     add_words(arena, &step->command, options->nvlink);
     for (uint32_t i = 0; i < options->inputs.count; i++) {
         const char *path = objects[i] ? need(&plan->graph, step, objects[i])

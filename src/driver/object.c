@@ -1,5 +1,6 @@
 #include "driver/object.h"
 
+#include "driver/cache.h"
 #include "driver/messages.h"
 
 #include <elf.h>
@@ -56,21 +57,34 @@ String section_contents(String object, const char *name) {
                    : (String){0};
 }
 
-String fill_section(Arena *arena, String object, const char *name, String contents) {
+/* A copy in which a section keeps its first `kept` bytes, and then has `contents`. */
+static String extend_section(Arena *arena, String object, size_t index, size_t kept,
+                             String contents) {
     size_t start = align_up(object.length, 8);
-    char *bytes = ALLOCATE(arena, char, start + contents.length);
+    size_t size = kept + contents.length;
+    char *bytes = ALLOCATE(arena, char, start + size);
     memcpy(bytes, object.data, object.length);
-    Elf64_Shdr *section = find_section(sections_of((String){bytes, object.length}), name);
+    Elf64_Shdr *section = &sections_of((String){bytes, object.length}).items[index];
+    if (contents.length) {
+        memcpy(bytes + start, object.data + section->sh_offset, kept);
+        memcpy(bytes + start + kept, contents.data, contents.length);
+        section->sh_offset = start;
+        section->sh_size = size;
+    }
+    return (String){bytes, (uint32_t)(start + size)};
+}
+
+String fill_section(Arena *arena, String object, const char *name, String contents) {
+    Sections sections = sections_of(object);
+    Elf64_Shdr *section = find_section(sections, name);
     if (!section)
         die(EXIT_FAULT, "the options leave the object with no section %s", name);
-    if (contents.length) {
-        memcpy(bytes + start, contents.data, contents.length);
-        section->sh_offset = start;
-        section->sh_size = contents.length;
-    }
+    size_t index = (size_t)(section - sections.items);
+    object = extend_section(arena, object, index, 0, contents);
+    section = &sections_of(object).items[index];
     section->sh_type = SHT_PROGBITS;
     section->sh_flags &= ~(Elf64_Xword)SHF_EXCLUDE;
-    return (String){bytes, (uint32_t)(start + contents.length)};
+    return object;
 }
 
 String finish_object(Arena *arena, String object, String fatbin) {
@@ -80,4 +94,56 @@ String finish_object(Arena *arena, String object, String fatbin) {
     object = fill_section(arena, object, name, fatbin);
     register_first((char *)object.data, sections_of(object));
     return object;
+}
+
+/* What is to follow an object's symbols, their names and their long section numbers. */
+typedef struct NewSymbols {
+    Text symbols;
+    Text names;
+    Text numbers;
+} NewSymbols;
+
+static String append_to(Arena *arena, String object, const char *name, Text *text) {
+    String contents = finish_text(arena, text);
+    if (!contents.length)
+        return object;
+    Sections sections = sections_of(object);
+    const Elf64_Shdr *section = find_section(sections, name);
+    return extend_section(arena, object, (size_t)(section - sections.items), section->sh_size,
+                          contents);
+}
+
+/* The linker keeps one group of sections for each name. So an instance gets a name of its own,
+ * which the object's relocations follow, and a new symbol bears the old one. */
+String confine_stubs(Arena *arena, String object, StubRules rules) {
+    object.data = arena_copy(arena, object.data, object.length);
+    String table = section_contents(object, ".symtab");
+    String names = section_contents(object, ".strtab");
+    String numbers = section_contents(object, ".symtab_shndx");
+    Text empty = {.escape = arena->escape};
+    NewSymbols added = {empty, empty, empty};
+    const char *hash = NULL;
+    for (size_t i = 0; i < table.length / sizeof(Elf64_Sym); i++) {
+        Elf64_Sym *symbol = (Elf64_Sym *)table.data + i;
+        const char *name = names.data + symbol->st_name;
+        if (ELF64_ST_TYPE(symbol->st_info) != STT_FUNC || symbol->st_shndx == SHN_UNDEF ||
+            ELF64_ST_BIND(symbol->st_info) == STB_LOCAL || !strstr(name, "__device_stub__"))
+            continue;
+        if (rules.keeps_kernels && ELF64_ST_VISIBILITY(symbol->st_other) == STV_DEFAULT)
+            symbol->st_other |= STV_PROTECTED;
+        if (!rules.keeps_templates || ELF64_ST_BIND(symbol->st_info) != STB_WEAK)
+            continue;
+        hash = hash ? hash : hash_bytes(arena, object);
+        text_string(&added.symbols, (String){(const char *)symbol, sizeof *symbol});
+        if (numbers.length)
+            text_string(&added.numbers,
+                        (String){numbers.data + i * sizeof(Elf64_Word), sizeof(Elf64_Word)});
+        symbol->st_name = (Elf64_Word)(names.length + added.names.length);
+        symbol->st_other = STV_HIDDEN;
+        text_format(&added.names, "%s.own%.16s", name, hash);
+        text_char(&added.names, '\0');
+    }
+    object = append_to(arena, object, ".symtab", &added.symbols);
+    object = append_to(arena, object, ".strtab", &added.names);
+    return append_to(arena, object, ".symtab_shndx", &added.numbers);
 }

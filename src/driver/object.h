@@ -1,4 +1,4 @@
-/* Puts device code into the ELF objects that are made for the host. */
+/* Edits the ELF objects that are made for the host, to tie them to their device code. */
 #ifndef DRIVER_OBJECT_H
 #define DRIVER_OBJECT_H
 
@@ -15,5 +15,16 @@ String fill_section(Arena *arena, String object, const char *name, String conten
 /* Puts the device code where the placeholder is, unless `fatbin` is empty. Also moves its
  * registration before the file's other constructors, so that those can launch kernels. */
 String finish_object(Arena *arena, String object, String fatbin);
+
+/* How far the host's stubs of kernels reach, which stand for the kernels in the runtime's tables.
+ */
+typedef struct StubRules {
+    bool keeps_templates; /* an object uses its own instances, and not the first that is linked */
+    bool keeps_kernels; /* a shared library uses its own, and its variables, and not the first that
+                           is loaded */
+} StubRules;
+
+/* Others can still call the stubs by name, which nvcc does not allow. */
+String confine_stubs(Arena *arena, String object, StubRules rules);
 
 #endif

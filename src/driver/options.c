@@ -204,6 +204,11 @@ static void compile_relocatable(Parser *parser) {
     parser->options.is_relocatable = true;
 }
 
+static void compile_whole(Parser *parser) {
+    set_mode(parser);
+    parser->options.is_relocatable = false;
+}
+
 static void list_user_headers(Parser *parser) {
     set_mode(parser);
     parser->options.omits_system_headers = true;
@@ -244,6 +249,7 @@ static void make_warnings_errors(Parser *parser) {
     };
     Words names = split_list(parser);
     for (uint32_t i = 0; i < names.count; i++) {
+        parser->options.fails_on_warnings |= strcmp(names.items[i], "all-warnings") == 0;
         size_t kind = 0;
         while (kind < COUNT_OF(kinds) && strcmp(kinds[kind][0], names.items[i]) != 0)
             kind++;
@@ -283,6 +289,12 @@ static void refuse(Parser *parser) {
     die(EXIT_USAGE, "'%s' is not supported: %s", parser->word, parser->option->text);
 }
 
+static void refuse_if_true(Parser *parser) {
+    check_choice(parser, "true, false");
+    if (strcmp(parser->value, "true") == 0)
+        refuse(parser);
+}
+
 static void check_machine(Parser *parser) {
     check_choice(parser, "64");
 }
@@ -290,6 +302,7 @@ static void check_machine(Parser *parser) {
 #define AT(name) offsetof(BuildOptions, name)
 
 static const char PRIVATE_FORMAT[] = "its output is a private format of NVIDIA's; use -ptx or -c";
+static const char OTHER_SYSTEM[] = "llptx builds for Linux only";
 static const char NO_COUNTERPART[] = "it changes the code in a way that llptx does not";
 
 static const Option OPTIONS[] = {
@@ -299,7 +312,7 @@ static const Option OPTIONS[] = {
     {"lib", "lib", FLAG, set_mode, MODE_LIBRARY, NULL},
     {"dlink", "device-link", FLAG, set_flag, AT(links_device_code), NULL},
     {"c", "compile", FLAG, set_mode, MODE_OBJECT, NULL},
-    {"dw", "device-w", FLAG, set_mode, MODE_OBJECT, NULL},
+    {"dw", "device-w", FLAG, compile_whole, MODE_OBJECT, NULL},
     {"dc", "device-c", FLAG, compile_relocatable, MODE_OBJECT, NULL},
     {"fatbin", "fatbin", FLAG, set_mode, MODE_FATBIN, NULL},
     {"cubin", "cubin", FLAG, set_mode, MODE_CUBIN, NULL},
@@ -357,7 +370,7 @@ static const Option OPTIONS[] = {
      NULL},
     {"split-compile", "split-compile", VALUE, append, AT(ptxas), "--split-compile="},
     {"e", "entries", VALUE, append, AT(ptxas), "--entry="},
-    {"res-usage", "resource-usage", FLAG, append, AT(ptxas), "-v"},
+    {"res-usage", "resource-usage", FLAG, set_flag, AT(shows_resources), NULL},
     {"no-compress", "no-compress", FLAG, append, AT(fatbinary), "--compress=false"},
     {"compress-mode", "compress-mode", VALUE, append, AT(fatbinary), "--compress-mode="},
     {"report", "report", FLAG, set_flag, AT(reports), NULL},
@@ -368,6 +381,10 @@ static const Option OPTIONS[] = {
     {"g", "debug", FLAG, append, AT(host), "-g"},
     {"pg", "profile", FLAG, append, AT(host), "-pg"},
     {"noeh", "no-exceptions", FLAG, append, AT(host), "-fno-exceptions"},
+    {"static-global-template-stub", "static-global-template-stub", VALUE, set_string,
+     AT(static_template_stubs), "true, false"},
+    {"device-entity-has-hidden-visibility", "device-entity-has-hidden-visibility", VALUE,
+     set_string, AT(hidden_kernels), "true, false"},
     {"m", "machine", VALUE, check_machine, 0, NULL},
     {"m64", "m64", FLAG, NULL, 0, NULL},
     {"m32", "m32", FLAG, refuse, 0, "CUDA is for 64-bit programs only"},
@@ -390,6 +407,9 @@ static const Option OPTIONS[] = {
     {"forward-unknown-to-host-linker", "forward-unknown-opts", FLAG, forward_unknown, 0, NULL},
     /* Warnings */
     {"w", "disable-warnings", FLAG, set_flag, AT(is_quiet), NULL},
+    {"Wreorder", "Wreorder", FLAG, append, AT(warnings), "-Wreorder"},
+    {"Wno-deprecated-declarations", "Wno-deprecated-declarations", FLAG, append, AT(host),
+     "-Wno-deprecated-declarations"},
     {"Werror", "Werror", VALUE, make_warnings_errors, 0, NULL},
     /* The driver itself */
     {"optf", "options-file", VALUE, read_options_files, 0, NULL},
@@ -416,7 +436,8 @@ static const Option OPTIONS[] = {
     {"frandom-seed", "frandom-seed", VALUE, NULL, 0, NULL},
     {"nohdinitlist", "no-host-device-initializer-list", FLAG, NULL, 0, NULL},
     {"nohdmoveforward", "no-host-device-move-forward", FLAG, NULL, 0, NULL},
-    {"static-global-template-stub", "device-entity-has-hidden-visibility", VALUE, NULL, 0, NULL},
+    {"noprof", "dont-use-profile", FLAG, NULL, 0, NULL},
+    {"no-align-double", "force-cl-env-setup", FLAG, NULL, 0, NULL},
     {"Wno-deprecated-gpu-targets", "Wdefault-stream-launch", FLAG, NULL, 0, NULL},
     {"Wmissing-launch-bounds", "Wext-lambda-captures-this", FLAG, NULL, 0, NULL},
     {"err-no", "display-error-number", FLAG, NULL, 0, NULL},
@@ -435,10 +456,16 @@ static const Option OPTIONS[] = {
     {"Xcicc", "cicc-options", VALUE, refuse, 0, "llptx does not run cicc"},
     {"time", "fdevice-time-trace", VALUE, refuse, 0, "-v shows the steps"},
     {"fdevice-syntax-only", "fdevice-syntax-only", FLAG, refuse, 0, "use -ptx"},
-    {"sanitize", "device-stack-protector", VALUE, refuse, 0, NO_COUNTERPART},
+    {"sanitize", "sanitize", VALUE, refuse, 0, NO_COUNTERPART},
+    {"device-stack-protector", "device-stack-protector", VALUE, refuse_if_true, 0, NO_COUNTERPART},
     {"reloc-ptx", "relocatable-ptx", FLAG, refuse, 0, NO_COUNTERPART},
     {"astoolspatch", "compile-as-tools-patch", FLAG, refuse, 0, NO_COUNTERPART},
     {"hls", "host-linker-script", VALUE, refuse, 0, "use -dlink"},
+    {"aug-hls", "augment-host-linker-script", FLAG, refuse, 0, "use -dlink"},
+    {"idp", "input-drive-prefix", VALUE, refuse, 0, OTHER_SYSTEM},
+    {"ddp", "dependency-drive-prefix", VALUE, refuse, 0, OTHER_SYSTEM},
+    {"dp", "drive-prefix", VALUE, refuse, 0, OTHER_SYSTEM},
+    {"qpp-config", "qpp-config", VALUE, refuse, 0, OTHER_SYSTEM},
 };
 
 /* The row for a word, and in `*value` what the word holds beyond the name, or null. */
@@ -529,9 +556,10 @@ InputKind kind_of_file(const char *path) {
         const char *suffix;
         InputKind kind;
     } suffixes[] = {
-        {".cu", INPUT_CUDA}, {".c", INPUT_C},     {".cpp", INPUT_CXX},     {".cc", INPUT_CXX},
-        {".cxx", INPUT_CXX}, {".c++", INPUT_CXX}, {".C", INPUT_CXX},       {".ll", INPUT_IR},
-        {".bc", INPUT_IR},   {".ptx", INPUT_PTX}, {".cubin", INPUT_CUBIN}, {".fatbin", INPUT_CUBIN},
+        {".cu", INPUT_CUDA},     {".c", INPUT_C},          {".cpp", INPUT_CXX}, {".cc", INPUT_CXX},
+        {".cxx", INPUT_CXX},     {".c++", INPUT_CXX},      {".C", INPUT_CXX},   {".ll", INPUT_IR},
+        {".i", INPUT_C},         {".ii", INPUT_CXX},       {".bc", INPUT_IR},   {".ptx", INPUT_PTX},
+        {".cubin", INPUT_CUBIN}, {".fatbin", INPUT_CUBIN},
     };
     const char *suffix = strrchr(base_name(path), '.');
     for (size_t i = 0; suffix && i < COUNT_OF(suffixes); i++)

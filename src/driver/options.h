@@ -51,6 +51,8 @@ typedef struct BuildOptions {
     Words preprocessor; /* -D, -U, -I, -isystem and -include, one word each */
     const char *standard;
     const char *stream;
+    const char *static_template_stubs; /* "true" or "false" */
+    const char *hidden_kernels;        /* likewise */
     const char *host_compiler;
     Words host;     /* for the host's compiler */
     Words warnings; /* for clang alone */
@@ -93,6 +95,8 @@ typedef struct BuildOptions {
     bool has_extended_lambdas;
     bool has_relaxed_constexpr;
     bool is_quiet;
+    bool fails_on_warnings;
+    bool shows_resources;
     bool reports;
     bool keeps;
     bool is_verbose;

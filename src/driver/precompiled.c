@@ -109,7 +109,7 @@ static const char *key_of(Arena *arena, const Layer *layer) {
 }
 
 /* Reads what `clang -v` prints before it starts: the search path, with the folders that it leaves
- * out , and clang's own files. Returns what follows, which is diagnostics. */
+ * out, and clang's own files. Returns what follows, which is diagnostics. */
 static String read_settings(Arena *arena, String messages, Words *folders, Stamps *stamps) {
     bool is_in_list = false;
     while (messages.length) {

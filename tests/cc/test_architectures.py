@@ -24,7 +24,8 @@ def images(*flags):
     while offset < len(data):
         kind, _, header, payload = struct.unpack_from("<HHIQ", data, offset)
         (number,) = struct.unpack_from("<I", data, offset + 28)
-        names.append(f"{'compute' if kind == 1 else 'sm'}_{number}")
+        variant = ["", "a", "f"][struct.unpack_from("<Q", data, offset + 40)[0] >> 20 & 3]
+        names.append(f"{'compute' if kind == 1 else 'sm'}_{number}{variant}")
         offset += header + payload
     return " ".join(sorted(names)), said
 
@@ -39,8 +40,10 @@ def images(*flags):
         ("-arch sm_75 --gpu-architecture sm_80", "compute_80 sm_80"),
         ("-arch=compute_80", "compute_80"),
         ("-arch=sm_80 --split-compile 0", "compute_80 sm_80"),
-        ("-arch=sm_90a", "compute_90 compute_90 sm_90"),
-        ("-arch=sm_100f", "compute_100 sm_100"),
+        ("-arch=sm_90a", "compute_90 compute_90a sm_90a"),
+        ("-arch=compute_90a", "compute_90 compute_90a"),
+        ("-arch=sm_100f", "compute_100 compute_100f sm_100f"),
+        ("-gencode arch=compute_100f,code=sm_103", "sm_103f"),
         ("-arch=compute_80 -code=sm_80,sm_86", "sm_80 sm_86"),
         ("-gencode arch=compute_80,code=sm_86", "sm_86"),
         ("-gencode=arch=compute_80,code=[sm_80,compute_80]", "compute_80 sm_80"),
@@ -53,6 +56,12 @@ def images(*flags):
 )
 def test_spellings(flags, expected):
     assert images(*flags.split()) == (expected, "")
+
+
+def test_a_cubin_goes_into_a_fatbin():
+    cc("-cubin", "-arch=sm_86", write("k.ll", KERNEL))
+    cc("-fatbin", "-arch=sm_86", "k.cubin")
+    assert Path("k.cubin").read_bytes() in Path("k.fatbin").read_bytes()
 
 
 def test_all_is_what_the_toolkit_lists():
@@ -100,6 +109,8 @@ def test_present_gpus_get_their_own_code():
         ("-code=sm_80", "-code needs -arch"),
         ("-gencode arch=compute_90,code=sm_80", "cannot be made from compute_90"),
         ("-gencode arch=compute_90a,code=sm_100", "cannot be made from compute_90a"),
+        ("-gencode arch=compute_90a,code=sm_90", "cannot be made from compute_90a"),
+        ("-gencode arch=compute_100f,code=sm_120", "cannot be made from compute_100f"),
         ("-gencode arch=compute_80,code=compute_90", "cannot be kept"),
         ("-gencode arch", "-gencode takes"),
         ("-arch=all -ptx", "needs one architecture"),

@@ -1,11 +1,13 @@
 """nvcc's options reach the right tool, and wrong ones are refused."""
 
+import re
 from pathlib import Path
 
 import pytest
 
 from harness.build import run
 from harness.cuda import cc, write
+from harness.tools import need
 
 
 def expansion(text, *flags, env=None):
@@ -65,6 +67,7 @@ def test_options_files_and_variables_keep_their_order():
         ("-maxrregcount=many", "takes a number"),
         ("-optix-ir", "is not supported"),
         ("-m32", "64-bit"),
+        ("-device-stack-protector=true", "is not supported"),
         ("-x fortran", "takes one of"),
         ("@loop", "name itself"),
         ("-c b.cu -o both.o", "two outputs would both be 'both.o'"),
@@ -79,6 +82,33 @@ def test_wrong_usage(flags, message):
     write("loop", "@loop")
     assert message in cc("a.cu", *flags.split(), status=2).stderr
     assert all(source.read_text() == "int x;" for source in sources)
+
+
+def test_every_option_of_nvcc_is_known():
+    manual = run(need("nvcc"), "--help").stdout
+    options = re.findall(r"^(--[\w-]+).*? +\((-[\w-]+)\)", manual, re.MULTILINE)
+    assert len(options) > 100
+    for long, short in options:
+        for name in long, short:
+            assert "unknown option" not in cc("-h", name, "64", status=None).stderr
+
+
+def test_options_reach_c_sources_as_they_do_for_nvcc():
+    assert expansion("__CUDA_ARCH_LIST__", "-arch=sm_80") == "800"
+    write("warns.c", "#warning beware\nint main(void) { return 7; }")
+    assert "beware" in cc("-c", "-Werror", "all-warnings", "warns.c", status=1).stderr
+    cc("-E", "-w", "warns.c", "-o", "ready.i")
+    cc("-c", "ready.i")
+    assert " T main" in run("nm", "ready.o").stdout
+    cc("-MMD", "-w", "warns.c", "-cudart=none", "-o", "app.bin")
+    assert Path("app.d").read_text() == "app.bin : warns.c\n"
+
+
+def test_the_last_word_on_relocatable_code_counts():
+    write("k.ll", "define ptx_kernel void @k() {\n  ret void\n}\n")
+    flags = ["--dryrun", "-arch=sm_90", "-res-usage", "-device-stack-protector=false", "k.ll"]
+    assert "--compile-only" not in cc(*flags, "-rdc=true", "-dw").stderr
+    assert re.search(r"nvlink .* -v ", cc(*flags, "-rdc=true").stderr)
 
 
 def test_missing_inputs():

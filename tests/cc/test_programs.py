@@ -197,6 +197,61 @@ def test_objects_from_nvcc_and_from_ir_join_a_device_link():
     assert simulate("a.out") == "15\n"
 
 
+PRINT_BOTH = """
+    #include <stdio.h>
+    int first(), second();
+    int main() { printf("%d %d", first(), second()); }
+    """
+
+
+def test_each_object_launches_its_own_instance_of_a_template():
+    source = """
+        static __device__ int own = %d;
+        template <int> __global__ void get(int *result) { *result = own; }
+        int %s() {
+            int *result;
+            cudaMallocManaged(&result, sizeof *result);
+            get<0><<<1, 1>>>(result);
+            return cudaDeviceSynchronize() ? -1 : *result;
+        }"""
+    for number, name in enumerate(["first", "second"], 1):
+        write(f"{name}.cu", source % (number, name))
+    write(
+        "third.cu",
+        """template <int> __global__ void get(int *);
+        void *by_name = (void *)get<0>;""",
+    )
+    assert output_of("first.cu", "second.cu", "third.cu", write("main.cpp", PRINT_BOTH)) == "1 2"
+
+
+def test_each_shared_library_has_its_own_kernels_and_variables():
+    source = """
+        __constant__ int fixed;
+        __managed__ int counter = %d;
+        __global__ void update() { counter = counter * 10 + fixed; }
+        int %s() {
+            cudaMemcpyToSymbol(fixed, &counter, sizeof counter);
+            update<<<1, 1>>>();
+            return cudaDeviceSynchronize() ? -1 : counter;
+        }"""
+    for number, name in enumerate(["first", "second"], 1):
+        path = write(f"{name}.cu", source % (number, name))
+        cc("--sim", "-shared", "-fPIC", "-rdc=true", path, "-o", f"lib{name}.so")
+    libraries = ["-L.", "-lfirst", "-lsecond", "-Xlinker", "-rpath,$ORIGIN"]
+    assert output_of(write("main.cpp", PRINT_BOTH), *libraries) == "11 22"
+
+
+def test_the_simulator_takes_the_ptx_of_a_variant():
+    source = """
+        #include <stdio.h>
+        __global__ void compute(int *result) {
+        #ifdef __CUDA_ARCH_SPECIFIC__
+            *result = __CUDA_ARCH_SPECIFIC__;
+        #endif
+        }"""
+    assert output_of(write("specific.cu", source + PRINT_RESULT), "-arch=sm_90a") == "900\n"
+
+
 def test_a_shared_library_under_gcc_options_and_a_sanitizer():
     source = """
         __global__ void compute(int *result) { *result = __CUDA_ARCH_LIST__; }

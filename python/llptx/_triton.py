@@ -26,10 +26,11 @@ def _compile(ir: str, target: str, fuses: bool) -> str:
 def _replace_back_end() -> None:
     original = llvm.translate_to_asm
 
-    def translate_to_asm(ir: str, triple: str, target: str, *settings: Any) -> Any:
+    def translate_to_asm(ir: str, triple: str, target: str, *settings: Any, **tuning: Any) -> Any:
         if not triple.startswith("nvptx"):
-            return original(ir, triple, target, *settings)
-        _features, _flags, fuses, _is_object = settings
+            return original(ir, triple, target, *settings, **tuning)
+        # Each release of Triton adds settings for LLVM's back end after these.
+        _features, _flags, fuses, *_ = settings
         return _compile(ir, target, fuses)
 
     llvm.translate_to_asm = translate_to_asm

@@ -131,3 +131,20 @@ def test_triton(python):
         with Module(ptx) as module, Buffer.pack("f", [1, 2] * 30) as x:
             module.launch("normalize", x, u32(50), u64(0), u64(0), block=threads, shared=64)
             assert x.read("f") == pytest.approx([1 / 75, 2 / 75] * 25 + [1, 2] * 5)
+
+
+@needs("triton")
+def test_the_settings_of_later_tritons(python):
+    code = """
+        import triton
+        from triton._C.libtriton import llvm
+        ir = "define ptx_kernel void @k(ptr %p) { store i32 7, ptr %p ret void }"
+        settings = "+ptx87", [], True, False, False
+        print(llvm.translate_to_asm(ir, "nvptx64-nvidia-cuda", "sm_80", *settings, sched4reg=False))
+    """
+    with (
+        Module(python("-m", "llptx", "script.py", script=code).stdout) as module,
+        Buffer.zeros(4) as out,
+    ):
+        module.launch("k", out)
+        assert out.read("i") == [7]

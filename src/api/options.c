@@ -96,6 +96,16 @@ static void set_attributes(Parser *parser) {
     }
 }
 
+/* Whatever reads a version that is newer than ours reads ours too. */
+static void set_ptx_version(Parser *parser) {
+    uint32_t version;
+    if (!parse_number(parser->value, &version) ||
+        (version <= NEWEST_PTX_VERSION && !is_ptx_version(version)))
+        expect(parser, "a version of PTX, such as 86");
+    else
+        parser->options.target.ptx_version = version > NEWEST_PTX_VERSION ? 0 : (uint16_t)version;
+}
+
 static void check_triple(Parser *parser) {
     if (!string_is(parser->value, "nvptx64") &&
         !string_starts_with(parser->value, STRING("nvptx64-")))
@@ -244,7 +254,9 @@ static const OptionInfo option_table[] = {
     {"generate-line-info", set_line_info, NULL},
     {"maxreg=", set_max_registers, NULL},
     {"jump-table-density=", set_jump_table_density, NULL},
+    {"ptx-version-target=", set_ptx_version, NULL},
     {"gen-lto", refuse_lto, NULL},
+    {"nvvm-latest", NULL, NULL},
     {"split-compile=", NULL, NULL},
     {"Ofast-compile=", NULL, NULL},
     {"w", NULL, NULL},

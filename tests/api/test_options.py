@@ -33,7 +33,10 @@ def ptx(options):
             r"\.target sm_90a\n",
             ["-arch=compute_90a", "-arch=sm_90a", "--gpu-architecture=sm_90a", "-mcpu=sm_90a"],
         ),
-        (r"\.version 8\.0\n\.target sm_75", ["-mattr=+ptx80", "-mattr=+sm_75,+ptx80"]),
+        (
+            r"\.version 8\.0\n\.target sm_75",
+            ["-mattr=+ptx80", "-mattr=+sm_75,+ptx80", "-ptx-version-target=80"],
+        ),
         ("call", ["-opt=0", "-O0", "-O=0", "--optimize=0", "-O3 -O0"]),
         (r"div\.rn\.ftz", ["-ftz=1", "--ftz=true", "-denormal-fp-math-f32=preserve-sign"]),
         (r"div\.full", ["-prec-div=0", "--prec-div=false", "-nvptx-prec-divf32=1"]),
@@ -56,6 +59,7 @@ def test_spellings_agree(expected, spellings):
         "-arch=compute_75 -opt=3",
         "-march=nvptx64 -mtriple=nvptx64-nvidia-cuda",
         "-w -Werror --device-c -split-compile=4 -Ofast-compile=max",
+        "-nvvm-latest -ptx-version-target=94",
         "--verify-each",
     ],
 )
@@ -77,6 +81,7 @@ def test_same_as_the_defaults(options):
         ("-maxreg=99999999999", "a number from 0 to"),
         ("-ftz=yes", "0, 1, false or true"),
         ("-mattr=+ptx79", "a version of PTX"),
+        ("-ptx-version-target=8.6", "a version of PTX"),
         ("-mattr=+ptx60", "sm_75 needs PTX 6.3"),
         ("-march=nvptx", "expects nvptx64"),
         ("-gen-lto", "LTO"),

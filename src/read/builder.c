@@ -148,6 +148,10 @@ _Noreturn void builder_refuse(BodyBuilder *builder, String opcode, Position posi
                  STRING_ARGUMENTS(opcode));
 }
 
+_Noreturn void builder_refuse_forwarding(BodyBuilder *builder, Position position) {
+    READER_FAULT(builder->reader, position, "'musttail' cannot pass on variadic arguments on GPUs");
+}
+
 uint8_t llvm_scope_named(Reader *reader, String name, Position position) {
     static const char names[][16] = {
         [LLVM_SCOPE_SYSTEM] = "",

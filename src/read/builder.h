@@ -76,6 +76,9 @@ LlvmOpcode builder_call_opcode(const BodyBuilder *builder, LlvmValue callee);
 /* Faults on an instruction that GPUs cannot have, such as "indirectbr". */
 _Noreturn void builder_refuse(BodyBuilder *builder, String opcode, Position position);
 
+/* Faults on a `musttail` call of a variadic function, which passes on the caller's arguments. */
+_Noreturn void builder_refuse_forwarding(BodyBuilder *builder, Position position);
+
 /* The LlvmScope that has this name, or a fault. */
 uint8_t llvm_scope_named(Reader *reader, String name, Position position);
 

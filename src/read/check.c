@@ -297,13 +297,11 @@ static void default_alignment(LlvmInstruction *instruction, uint64_t alignment) 
 }
 
 static void check_alloca(Reader *reader, LlvmInstruction *alloca, const TypedValue *operands) {
-    const LlvmTypeInfo *type = require_sized(reader, alloca, alloca->element_type);
+    require_sized(reader, alloca, alloca->element_type);
     require_kind(reader, alloca, operands[0].type, BIT_INTEGER, "an integer count");
-    uint32_t alignment = type->alignment;
-    while (type->kind == LLVM_TYPE_ARRAY)
-        type = reader_type(reader, type->element);
-    /* LLVM gives a struct its preferred alignment, and code may count on that. */
-    default_alignment(alloca, max_u32(alignment, type->kind == LLVM_TYPE_STRUCT ? 8 : 1));
+    if (alloca->alignment_log2 == NO_ALIGNMENT)
+        default_alignment(alloca,
+                          llvm_preferred_alignment(&reader->context->types, alloca->element_type));
 }
 
 static void check_ordering(Reader *reader, const LlvmInstruction *access) {

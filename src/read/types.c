@@ -106,6 +106,14 @@ static bool lay_out(LlvmTypes *types, LlvmTypeInfo *type) {
     }
 }
 
+uint32_t llvm_preferred_alignment(const LlvmTypes *types, LlvmType type) {
+    enum { STRUCT_ALIGNMENT = 8 };
+    const LlvmTypeInfo *info = &types->all.items[type];
+    while (info->kind == LLVM_TYPE_ARRAY)
+        info = &types->all.items[info->element];
+    return max_u32(info->alignment, info->kind == LLVM_TYPE_STRUCT ? STRUCT_ALIGNMENT : 1);
+}
+
 /* ---- The table ---- */
 
 static bool has_members(const LlvmTypeInfo *type) {

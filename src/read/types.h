@@ -96,6 +96,9 @@ LlvmType llvm_pointer_type(LlvmTypes *types, uint32_t address_space);
  * and flags, which must be valid. LLVM_NO_TYPE if it would be too large. */
 LlvmType llvm_compound_type(LlvmTypes *types, LlvmTypeInfo shape);
 
+/* What LLVM aligns an object of a sized type to, where the IR does not say. */
+uint32_t llvm_preferred_alignment(const LlvmTypes *types, LlvmType type);
+
 /* The type as LLVM spells it, shortened if long, with a NUL: for messages. */
 const char *llvm_type_name(const LlvmTypes *types, LlvmType type);
 

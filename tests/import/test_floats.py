@@ -133,6 +133,15 @@ def test_unary_operations(form):
 
 
 @each_format
+def test_canonicalize_quiets_a_nan(form):
+    integer = f"i{form.width}"
+    text = f"%t = {intrinsic(form, 'canonicalize')}\n%r = bitcast {form.name} %t to {integer}"
+    quiet = (form.infinity & -form.infinity) >> 1
+    rows = [(form.infinity | 5,), (form.sign | form.infinity | quiet | 1,)]
+    check([form.name], rows, [Case(integer, text, lambda a: a | quiet)])
+
+
+@each_format
 def test_taking_numbers_apart(form):
     kind = form.name
 

@@ -41,6 +41,31 @@ def test_initial_bytes(constant, expected):
         assert module.variable("variable").bytes() == expected
 
 
+@pytest.mark.parametrize(("kind", "alignment"), [("{i32, i32}", 8), ("[17 x i8]", 16)])
+def test_variables_are_aligned_as_llvm_assumes(kind, alignment):
+    top = f"@odd = addrspace(3) global i8 undef\n@cell = addrspace(3) global {kind} undef"
+    body = f"""
+    store volatile i8 0, ptr addrspace(3) @odd
+    store volatile i64 5, ptr addrspace(3) @cell, align {alignment}
+    %a = load volatile i32, ptr addrspace(3) @cell
+    %address = ptrtoint ptr addrspace(3) @cell to i32
+    %b = urem i32 %address, {alignment}"""
+    assert_stores(body + results("i32", "%a", "%b"), [5, 0], top=top)
+
+
+@pytest.mark.parametrize(
+    ("attribute", "annotation"),
+    [('"nvvm.cluster_dim"="0,0,0"', ""), ("", ', !"cluster_dim_x", i32 0')],
+)
+def test_a_cluster_of_no_size_is_left_to_the_launch(attribute, annotation):
+    text = f"""
+    define ptx_kernel void @k() {attribute} {{ ret void }}
+    !nvvm.annotations = !{{!{{ptr @k{annotation}}}}}"""
+    ptx = compiler.compile_ptx(text, options=["-arch=sm_90"])
+    assert ".explicitcluster" in ptx
+    assert ".reqnctapercluster" not in ptx
+
+
 def test_addresses_in_initializers():
     top = """
     @numbers = addrspace(1) global [3 x i32] [i32 10, i32 20, i32 30]

@@ -1,9 +1,11 @@
 """Addresses, address spaces, the stack, block operations and atomics."""
 
 import operator
+import re
 
 import pytest
 
+from harness import compiler
 from harness.exact_floats import FORMATS
 from harness.expressions import (
     Case,
@@ -201,6 +203,36 @@ def test_metadata_on_accesses_changes_no_value():
     %caller = call ptr @llvm.returnaddress(i32 0)
     %c = ptrtoint ptr %caller to i32"""
     assert_stores(body + results("i32", "%a.7", "%b.31", "%size", "%c"), [1, 1, -1, 0], top=top)
+
+
+def test_lanes_lie_without_padding():
+    body = """
+    %lane = getelementptr <4 x i24>, ptr %out, i32 0, i32 1
+    store i8 1, ptr %lane
+    %two = add i32 %zero, 2
+    %other = getelementptr <4 x i24>, ptr %out, i32 0, i32 %two
+    store i8 2, ptr %other"""
+    assert_stores(body, [0, 0, 0, 1, 0, 0, 2, 0, 0], code="B")
+
+
+@pytest.mark.parametrize("kind", ["<2 x i8>", "<2 x float>", "<8 x half>", "<4 x i32>", "i128"])
+def test_volatile_accesses_are_not_split(kind):
+    def through(pointer):
+        return f"store volatile {kind} %a, {pointer}\n%r = load volatile {kind}, {pointer}"
+
+    ptx = compiler.compile_ptx(
+        f"define void @f(ptr %p, {kind} %a) {{{through('ptr %p')} ret void}}"
+    )
+    assert re.findall(r"(\w+)\.volatile", ptx) == ["st", "ld"]
+
+    top = f"""{CELL}
+    define {kind} @pass(ptr %p, {kind} %a) noinline {{ {through("ptr %p")} ret {kind} %r }}"""
+    texts = [
+        through("ptr addrspace(3) @cell"),
+        f"%p = alloca {kind}\n{through('ptr %p')}",
+        f"%p = alloca {kind}\n%r = call {kind} @pass(ptr %p, {kind} %a)",
+    ]
+    check([kind], random_rows([kind], 2), [Case(kind, text, int) for text in texts], top=top)
 
 
 def in_memory(kind, instruction, gives_old):

@@ -117,6 +117,13 @@ def test_faults_of_control_flow(body, message):
     assert message in error
 
 
+def test_variadic_arguments_cannot_be_passed_on():
+    text = "define void @f(i32 %a, ...) { musttail call void (i32, ...) @f(i32 %a, §...) ret void }"
+    assert_fault(text, "'musttail' cannot pass on variadic arguments")
+    [error] = errors(bitcode(text.replace("§", "")))
+    assert "'musttail' cannot pass on variadic arguments" in error
+
+
 def test_each_fault_is_reported_once():
     text = """define internal i32 @unused() #0 {
       %a = frob i32 1

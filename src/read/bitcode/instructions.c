@@ -383,11 +383,15 @@ static uint32_t decode_callee_and_arguments(BodyDecoder *body, LlvmInstruction *
 }
 
 static uint32_t decode_call(BodyDecoder *body, LlvmInstruction *call) {
-    enum { EXPLICIT_TYPE = 1 << 15, HAS_FLAGS = 1 << 17 };
+    enum { MUST_TAIL = 1 << 14, EXPLICIT_TYPE = 1 << 15, HAS_FLAGS = 1 << 17 };
     uint64_t attributes = take(body);
     uint64_t marks = take(body);
     if (marks & HAS_FLAGS)
         call->flags = decode_flags(LLVM_OP_CALL, take(body));
+    if (marks & MUST_TAIL &&
+        reader_type(&body->decoder->reader, type_at(body->decoder, body->record, body->next))
+            ->is_variadic)
+        builder_refuse_forwarding(body->builder, body->position);
     return decode_callee_and_arguments(body, call, attributes, marks & EXPLICIT_TYPE);
 }
 

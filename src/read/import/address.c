@@ -86,15 +86,16 @@ static Value lane_address(Importer *importer, const LlvmInstruction *instruction
             indexed = type_info(importer, indexed->members[index]);
             continue;
         }
+        bool is_lane = i > 1 && indexed->kind == LLVM_TYPE_VECTOR; /* which has no padding */
         if (i > 1)
             indexed = type_info(importer, indexed->element);
+        uint64_t stride = is_lane ? llvm_store_size(indexed) : indexed->size;
         if (is_known) {
-            constant_part += index * indexed->size;
+            constant_part += index * stride;
             continue;
         }
         Operand variable = lane_of(importer, operand_of(importer, instruction->operands[i]), lane);
-        Value bytes =
-            scaled_index(importer, instruction, variable, indexed->size, type, pointer_bits);
+        Value bytes = scaled_index(importer, instruction, variable, stride, type, pointer_bits);
         address = build_binary(builder, OP_OFFSET, address, bytes);
     }
     if (!constant_part)

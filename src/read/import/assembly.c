@@ -122,9 +122,7 @@ static void read_constraint(Assembler *assembler, String spelling) {
 /* ---- Operands ---- */
 
 static PartList register_parts(const Constraint *constraint) {
-    static const Part halves[] = {{TYPE_I64, 64, 0}, {TYPE_I64, 64, 64}};
-    return constraint->form == FORM_WIDE_REGISTER ? (PartList){halves, 2}
-                                                  : whole_part(constraint->type);
+    return constraint->form == FORM_WIDE_REGISTER ? word_parts(128) : whole_part(constraint->type);
 }
 
 /* A register takes any value of its size, and an integer or a pointer of any size. Anything

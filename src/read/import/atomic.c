@@ -296,7 +296,6 @@ static bool is_cuda_atomic_function(const LlvmGlobal *function) {
 
 static AtomicSite find_site(Importer *importer, const LlvmInstruction *instruction,
                             LlvmValue pointer, LlvmType type) {
-    static const Part halves[] = {{TYPE_I64, 64, 0}, {TYPE_I64, 64, 64}};
     uint32_t bits = type_info(importer, type)->bits;
     if (bits < 8 || bits > 128 || !is_power_of_two(bits))
         REFUSE(importer, "an atomic access must have 8, 16, 32, 64 or 128 bits, which %s does not",
@@ -317,8 +316,7 @@ static AtomicSite find_site(Importer *importer, const LlvmInstruction *instructi
         access.scope = SCOPE_DEVICE;
     }
     access.is_volatile = (instruction->flags & LLVM_FLAG_VOLATILE) != 0;
-    PartList word = bits == 128 ? (PartList){halves, 2} : whole_part(limb_type(bits));
-    return (AtomicSite){importer, type, word, *parts_of(importer, pointer), access};
+    return (AtomicSite){importer, type, word_parts(bits), *parts_of(importer, pointer), access};
 }
 
 const Value *import_atomic(Importer *importer, const LlvmInstruction *instruction) {

@@ -59,12 +59,19 @@ static void lower_copy_sign(const IntrinsicCall *call, unsigned unused) {
         float_copy_sign(call->builder, scalar_argument(call, 0), scalar_argument(call, 1));
 }
 
-/* Adding -0 changes no number, but quiets a NaN and flushes where the function does. */
+/* Adding -0 flushes where the function does. It may be folded away, so it cannot quiet a NaN. */
 static void lower_canonicalize(const IntrinsicCall *call, unsigned unused) {
     (void)unused;
+    Builder *builder = call->builder;
+    Value number = scalar_argument(call, 0);
     Type type = call->result_types[0];
-    Value zero = build_constant(call->builder, type, float_sign_bit(type));
-    call->results[0] = combined(call, OP_FADD, scalar_argument(call, 0), zero);
+    Value sum =
+        combined(call, OP_FADD, number, build_constant(builder, type, float_sign_bit(type)));
+    Value quieted = build_immediate(builder, OP_OR, bits_of(builder, number),
+                                    (uint64_t)1 << (float_format(type).fraction_bits - 1));
+    quieted = build_unary(builder, OP_BITCAST, type, quieted);
+    call->results[0] =
+        build_select(builder, build_compare(builder, IF_UNORDERED, number, number), quieted, sum);
 }
 
 /* ---- Rounding and conversion ---- */

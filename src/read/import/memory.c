@@ -1,4 +1,5 @@
-/* Loads and stores that are not atomic. Each becomes one access for each cell of its type. */
+/* Loads and stores that are not atomic. Each becomes one access for each cell of its type, unless
+ * it is volatile. */
 #include "read/import/importer.h"
 #include "read/metadata.h"
 
@@ -83,6 +84,68 @@ unsigned promised_leading_zeros(Importer *importer, const LlvmInstruction *instr
     return bits - min_u32(bits, 64 - leading_zeros(greatest));
 }
 
+/* ---- Volatile accesses ---- */
+
+static bool is_in_frame(const Builder *builder, Value address) {
+    while (built(builder, address)->opcode == OP_OFFSET)
+        address = built(builder, address)->operands[0];
+    return built(builder, address)->opcode == OP_SLOT;
+}
+
+/* A volatile access that one instruction can make must not be split, if other threads may see it.
+ * Gives the word or the two halves that it then moves, and else nothing. */
+static PartList undivided_cells(Importer *importer, LlvmType type, Value address, Access access) {
+    uint32_t bits = type_info(importer, type)->bits;
+    if (bits < 16 || !is_power_of_two(bits) || bits > 8 * access_alignment(access) ||
+        shape_of(importer, type)->cells.count == 1 || access.space == SPACE_CONSTANT ||
+        access.space == SPACE_LOCAL || access.space == SPACE_PARAMETER ||
+        is_in_frame(importer->builder, address))
+        return (PartList){0};
+    return word_parts(bits);
+}
+
+/* Stores two halves if there are any, and else loads them. */
+static Value access_halves(Importer *importer, const Value *halves, Value address, Access access) {
+    static const Type types[] = {TYPE_I64, TYPE_I64};
+    Template template = {
+        .text = halves ? STRING("st.volatile.v2.u64 [$0], {$1, $2};")
+                       : STRING("ld.volatile.v2.u64 {$0, $1}, [$2];"),
+        .name = STRING("a volatile access"),
+        .effects = EFFECT_VOLATILE | (halves ? EFFECT_WRITES : EFFECT_READS),
+        .cost = 1,
+        .space_position = sizeof "ld.volatile" - 1,
+    };
+    Value inputs[3] = {build_space_cast(importer->builder, address, access.space, SPACE_GENERIC)};
+    copy_parts(inputs + 1, halves, halves ? 2 : 0);
+    return build_assembly(importer->builder, program_intern_template(importer->program, &template),
+                          (ValueList){inputs, halves ? 3 : 1}, types, halves ? 0 : 2);
+}
+
+static const Value *load_volatile(Importer *importer, LlvmType type, Value address, Access access) {
+    PartList cells = undivided_cells(importer, type, address, access);
+    if (!cells.count)
+        return load_value(importer, type, address, access);
+    Value first = cells.count == 1
+                      ? build_load(importer->builder, cells.items[0].type, address, 0, access)
+                      : access_halves(importer, NULL, address, access);
+    Value values[] = {first, first + 1};
+    return regroup(importer, values, cells, shape_of(importer, type)->parts);
+}
+
+static void store_volatile(Importer *importer, Operand value, Value address, Access access) {
+    PartList cells = undivided_cells(importer, value.type, address, access);
+    const Value *values =
+        regroup(importer, value.parts, shape_of(importer, value.type)->parts, cells);
+    if (cells.count == 2)
+        access_halves(importer, values, address, access);
+    else if (cells.count == 1)
+        build_store(importer->builder, values[0], address, 0, access);
+    else
+        store_value(importer, value, address, access);
+}
+
+/* ---- The instructions ---- */
+
 static Access access_through(Importer *importer, const LlvmInstruction *instruction,
                              LlvmValue pointer) {
     return (Access){
@@ -97,14 +160,15 @@ static Access access_through(Importer *importer, const LlvmInstruction *instruct
 const Value *import_load(Importer *importer, const LlvmInstruction *instruction) {
     Value address = *parts_of(importer, instruction->operands[0]);
     Access access = access_through(importer, instruction, instruction->operands[0]);
+    if (access.is_volatile)
+        return load_volatile(importer, instruction->type, address, access);
     unsigned zeros = 0;
     if (instruction->attachments) {
         access.is_invariant =
-            !access.is_volatile &&
             llvm_attachment(importer->frame.body, instruction, LLVM_ATTACHED_INVARIANT_LOAD);
         zeros = promised_leading_zeros(importer, instruction);
     }
-    if (importer->options->opencl && !access.is_volatile) {
+    if (importer->options->opencl) {
         LlvmType pointer = type_of_value(importer, instruction->operands[0]);
         access.is_invariant |= type_info(importer, pointer)->address_space == ADDRESS_CONSTANT;
     }
@@ -116,5 +180,5 @@ void import_store(Importer *importer, const LlvmInstruction *instruction) {
     Value address = *parts_of(importer, instruction->operands[1]);
     Access access = access_through(importer, instruction, instruction->operands[1]);
     require_writable(importer, access.space);
-    store_value(importer, value, address, access);
+    (access.is_volatile ? store_volatile : store_value)(importer, value, address, access);
 }

@@ -14,6 +14,11 @@ PartList whole_part(Type type) {
     return (PartList){&parts[type], 1};
 }
 
+PartList word_parts(uint32_t bits) {
+    static const Part halves[] = {{TYPE_I64, 64, 0}, {TYPE_I64, 64, 64}};
+    return bits == 128 ? (PartList){halves, 2} : whole_part(limb_type(bits));
+}
+
 static PartList listed(PartArray array) {
     return (PartList){array.items, array.count};
 }

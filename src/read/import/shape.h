@@ -52,6 +52,9 @@ static inline PartList cells_at_alignment(const Shape *shape, uint64_t alignment
 /* One part that fills a type. */
 PartList whole_part(Type type);
 
+/* The integers that hold 8, 16, 32 or 64 bits in one part, or 128 in two. */
+PartList word_parts(uint32_t bits);
+
 /* The type of the parts of an integer. */
 static inline Type limb_type(uint32_t bits) {
     if (bits > 32)

@@ -120,8 +120,10 @@ static SymbolId add_symbol(Importer *importer, Entity *entity, Symbol symbol) {
 }
 
 static LaunchBounds launch_bounds(const LlvmGlobal *global) {
-    LaunchBounds bounds = {.blocks_are_clusters =
-                               global->attributes.flags & LLVM_FUNCTION_BLOCKS_ARE_CLUSTERS};
+    unsigned flags = global->attributes.flags;
+    LaunchBounds bounds = {.blocks_are_clusters = flags & LLVM_FUNCTION_BLOCKS_ARE_CLUSTERS};
+    bounds.has_explicit_cluster =
+        flags & LLVM_FUNCTION_EXPLICIT_CLUSTER && !bounds.blocks_are_clusters;
     const LlvmLaunchBounds *given = global->bounds;
     if (!given)
         return bounds;
@@ -129,7 +131,6 @@ static LaunchBounds launch_bounds(const LlvmGlobal *global) {
         bounds.max_threads[axis] = given->max_threads[axis];
         bounds.required_threads[axis] = given->required_threads[axis];
         bounds.cluster_size[axis] = given->cluster_size[axis];
-        bounds.has_explicit_cluster |= given->cluster_size[axis] && !bounds.blocks_are_clusters;
     }
     bounds.min_blocks = given->min_blocks;
     bounds.max_registers = given->max_registers;
@@ -174,6 +175,20 @@ static void add_function(Importer *importer, Entity *entity, Symbol symbol) {
     function->inlining = inlining_of(global, symbol.linkage);
 }
 
+/* Where a definition that nothing can replace states no alignment, LLVM's optimizer counts on this
+ * one, and writes it on the accesses. */
+static uint32_t variable_alignment(const Importer *importer, const LlvmGlobal *global) {
+    enum { LARGE_ALIGNMENT = 16 }; /* for anything larger than that */
+    const LlvmTypeInfo *type = type_info(importer, global->type);
+    if (global->alignment)
+        return global->alignment;
+    if (!is_defined(global) ||
+        (global->linkage != LLVM_LINKAGE_EXTERNAL && global->linkage != LLVM_LINKAGE_INTERNAL))
+        return type->alignment;
+    return max_u32(llvm_preferred_alignment(&importer->llvm->types, global->type),
+                   type->size > LARGE_ALIGNMENT ? LARGE_ALIGNMENT : 1);
+}
+
 static void add_variable(Importer *importer, Entity *entity, Symbol symbol) {
     const LlvmGlobal *global = entity->global;
     Space space = space_numbered(importer, global->address_space);
@@ -192,10 +207,9 @@ static void add_variable(Importer *importer, Entity *entity, Symbol symbol) {
     if (symbol.kind != SYMBOL_VARIABLE)
         return;
 
-    const LlvmTypeInfo *type = type_info(importer, global->type);
     Variable *variable = symbol_at(importer->program, entity->symbol)->variable;
-    variable->size = type->size;
-    variable->alignment = global->alignment ? global->alignment : max_u32(type->alignment, 1);
+    variable->size = type_info(importer, global->type)->size;
+    variable->alignment = variable_alignment(importer, global);
     variable->is_managed =
         (global->flags & LLVM_GLOBAL_MANAGED) || string_is(global->section, ".nv.managed");
 }

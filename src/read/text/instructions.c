@@ -363,6 +363,8 @@ static uint32_t push_arguments(Parser *parser, uint32_t attribute_base) {
     while (!accept(parser, ')')) {
         if (count > 0)
             expect(parser, ',');
+        if (UNLIKELY(*parser->at == '.') && is_at_word(parser, "..."))
+            builder_refuse_forwarding(parser->builder, position_at(parser, parser->at));
         LlvmType type = parse_type(parser);
         if (*parser->at != '%')
             parse_parameter_attributes(parser, attribute_base, count);

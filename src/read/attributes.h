@@ -10,9 +10,7 @@ typedef enum AttributeKind {
     ATTRIBUTE_ALIGN = 1,
     ATTRIBUTE_ALWAYS_INLINE = 2,
     ATTRIBUTE_BY_VALUE = 3,
-    ATTRIBUTE_INLINE_HINT = 4,
     ATTRIBUTE_NO_ALIAS = 9,
-    ATTRIBUTE_NO_CAPTURE = 11,
     ATTRIBUTE_NO_DUPLICATE = 12,
     ATTRIBUTE_NO_INLINE = 14,
     ATTRIBUTE_NO_RETURN = 17,
@@ -20,17 +18,10 @@ typedef enum AttributeKind {
     ATTRIBUTE_READ_ONLY = 21,
     ATTRIBUTE_SIGN_EXTEND = 24,
     ATTRIBUTE_ALIGN_STACK = 25,
-    ATTRIBUTE_STRUCT_RETURN = 29,
-    ATTRIBUTE_ZERO_EXTEND = 34,
-    ATTRIBUTE_OPTIMIZE_NONE = 37,
-    ATTRIBUTE_NON_NULL = 39,
     ATTRIBUTE_CONVERGENT = 43,
-    ATTRIBUTE_ARGUMENT_MEMORY_ONLY = 45,
     ATTRIBUTE_WRITE_ONLY = 52,
-    ATTRIBUTE_WILL_RETURN = 61,
-    ATTRIBUTE_MEMORY = 86, /* two bits a place, arguments first: may read (1), may write (2) */
+    ATTRIBUTE_MEMORY = 86, /* two bits a place: may read (1), may write (2) */
     ATTRIBUTE_RANGE = 92,
-    ATTRIBUTE_CAPTURES = 102,  /* zero if nothing is captured */
     ATTRIBUTE_DENORMALS = 106, /* four bits for all types, then four for float: output, input */
 } AttributeKind;
 

@@ -74,7 +74,7 @@ typedef enum LlvmOpcode {
     LLVM_OP_CMPXCHG,       /* address, expected, replacement; gives {old value, i1} */
     LLVM_OP_FENCE,
 
-    LLVM_OP_CALL,   /* callee, arguments, then the operands of any bundles; see llvm_call */
+    LLVM_OP_CALL,   /* callee, arguments; see llvm_call */
     LLVM_OP_VA_ARG, /* the address of the list */
 
     /* Debug records and calls of llvm.dbg.* alike, at LLVM_DEBUG_VARIABLES only; an assign counts
@@ -204,19 +204,11 @@ struct LlvmInstruction {
     uint32_t attachments; /* see llvm_attachment; zero if it has none */
 };
 
-typedef struct LlvmBundle {
-    String tag;
-    uint32_t first_operand; /* among the call's */
-    uint32_t operand_count;
-} LlvmBundle;
-
 typedef struct LlvmCall {
     /* The function type that the arguments match. It need not be the callee's own, unless that is
      * an intrinsic. */
     LlvmType type;
     uint32_t argument_count;
-    uint32_t bundle_count;
-    const LlvmBundle *bundles;
     const LlvmAttributes *attributes; /* never null */
 } LlvmCall;
 
@@ -234,13 +226,9 @@ typedef enum LlvmAttachmentKind {
     LLVM_ATTACHED_LOOP,
     LLVM_ATTACHED_PRAGMA, /* NVVM's older way to ask for unrolling: !{!"unroll", i32 4} */
     LLVM_ATTACHED_RANGE,
-    LLVM_ATTACHED_ALIGN,
     LLVM_ATTACHED_INVARIANT_LOAD,
     LLVM_ATTACHED_NONTEMPORAL,
     LLVM_ATTACHED_FPMATH,
-    LLVM_ATTACHED_TBAA,
-    LLVM_ATTACHED_ALIAS_SCOPE,
-    LLVM_ATTACHED_NOALIAS,
     /* The readers turn these two into a location and into attributes. */
     LLVM_ATTACHED_DEBUG,
     LLVM_ATTACHED_CALL_ALIGN,

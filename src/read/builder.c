@@ -177,13 +177,9 @@ LlvmAttachmentKind llvm_attachment_kind(String name) {
         [LLVM_ATTACHED_LOOP] = NAME("llvm.loop"),
         [LLVM_ATTACHED_PRAGMA] = NAME("pragma"),
         [LLVM_ATTACHED_RANGE] = NAME("range"),
-        [LLVM_ATTACHED_ALIGN] = NAME("align"),
         [LLVM_ATTACHED_INVARIANT_LOAD] = NAME("invariant.load"),
         [LLVM_ATTACHED_NONTEMPORAL] = NAME("nontemporal"),
         [LLVM_ATTACHED_FPMATH] = NAME("fpmath"),
-        [LLVM_ATTACHED_TBAA] = NAME("tbaa"),
-        [LLVM_ATTACHED_ALIAS_SCOPE] = NAME("alias.scope"),
-        [LLVM_ATTACHED_NOALIAS] = NAME("noalias"),
         [LLVM_ATTACHED_DEBUG] = NAME("dbg"),
         [LLVM_ATTACHED_CALL_ALIGN] = NAME("callalign"),
 #undef NAME

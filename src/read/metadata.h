@@ -32,7 +32,6 @@ typedef enum LlvmNodeKind {
     LLVM_NODE_GLOBAL_VARIABLE,
     LLVM_NODE_GLOBAL_VARIABLE_EXPRESSION,
     LLVM_NODE_LOCAL_VARIABLE,
-    LLVM_NODE_LABEL,
     LLVM_NODE_IMPORTED_ENTITY,
     LLVM_NODE_OTHER,  /* any other specialized node; it has no fields */
     LLVM_NODE_UNREAD, /* never handed out: `where` in the module whose index is `count` */
@@ -41,7 +40,6 @@ typedef enum LlvmNodeKind {
 /* The fields of DI* nodes, named as in LLVM's text. DW_* names and flags are given as numbers,
  * zero for a name that is unknown. */
 typedef enum LlvmField {
-    LLVM_FIELD_ALIGN,
     LLVM_FIELD_ARG,
     LLVM_FIELD_BASE_TYPE,
     LLVM_FIELD_COLUMN,
@@ -61,12 +59,9 @@ typedef enum LlvmField {
     LLVM_FIELD_FILENAME,
     LLVM_FIELD_FLAGS,
     LLVM_FIELD_GLOBALS,
-    LLVM_FIELD_IDENTIFIER,
     LLVM_FIELD_IMPORTS,
     LLVM_FIELD_INLINED_AT,
-    LLVM_FIELD_IS_DEFINITION, /* these three are also taken from a subprogram's spFlags */
-    LLVM_FIELD_IS_LOCAL,
-    LLVM_FIELD_IS_OPTIMIZED,
+    LLVM_FIELD_IS_LOCAL, /* also taken from a subprogram's spFlags */
     LLVM_FIELD_IS_UNSIGNED,
     LLVM_FIELD_LANGUAGE,
     LLVM_FIELD_LINE,
@@ -78,7 +73,6 @@ typedef enum LlvmField {
     LLVM_FIELD_RETAINED_NODES,
     LLVM_FIELD_RETAINED_TYPES,
     LLVM_FIELD_SCOPE,
-    LLVM_FIELD_SCOPE_LINE,
     LLVM_FIELD_SIZE,
     LLVM_FIELD_TAG,
     LLVM_FIELD_TEMPLATE_PARAMS,

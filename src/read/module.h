@@ -71,16 +71,10 @@ typedef struct LlvmConstant {
 
 enum {
     LLVM_PARAMETER_SIGN_EXTEND = 1 << 0,
-    LLVM_PARAMETER_ZERO_EXTEND = 1 << 1,
-    LLVM_PARAMETER_BY_VALUE = 1 << 2,
-    LLVM_PARAMETER_STRUCT_RETURN = 1 << 3,
-    LLVM_PARAMETER_NO_ALIAS = 1 << 4,
-    LLVM_PARAMETER_NO_CAPTURE = 1 << 5,
-    LLVM_PARAMETER_NON_NULL = 1 << 6,
-    LLVM_PARAMETER_NO_READ = 1 << 7,  /* writeonly or readnone */
-    LLVM_PARAMETER_NO_WRITE = 1 << 8, /* readonly or readnone */
-    LLVM_PARAMETER_GRID_CONSTANT = 1 << 9,
-    LLVM_PARAMETER_RANGE = 1 << 10,
+    LLVM_PARAMETER_BY_VALUE = 1 << 1,
+    LLVM_PARAMETER_NO_ALIAS = 1 << 2,
+    LLVM_PARAMETER_GRID_CONSTANT = 1 << 3,
+    LLVM_PARAMETER_RANGE = 1 << 4,
 };
 
 /* The attributes of one parameter, argument or result. */
@@ -96,21 +90,17 @@ typedef struct LlvmParameter {
 
 enum {
     LLVM_FUNCTION_ALWAYS_INLINE = 1 << 0,
-    LLVM_FUNCTION_INLINE_HINT = 1 << 1,
-    LLVM_FUNCTION_NO_INLINE = 1 << 2,
-    LLVM_FUNCTION_OPTIMIZE_NONE = 1 << 3,
-    LLVM_FUNCTION_CONVERGENT = 1 << 4,
-    LLVM_FUNCTION_NO_DUPLICATE = 1 << 5,
-    LLVM_FUNCTION_NO_RETURN = 1 << 6,
-    LLVM_FUNCTION_WILL_RETURN = 1 << 7,
-    LLVM_FUNCTION_NO_READ = 1 << 8, /* these three sum up memory(...) and its older spellings */
-    LLVM_FUNCTION_NO_WRITE = 1 << 9,
-    LLVM_FUNCTION_ARGUMENT_MEMORY_ONLY = 1 << 10,
-    LLVM_FUNCTION_FLUSH_F32 = 1 << 11, /* float results flush denormals, keeping the sign */
-    LLVM_FUNCTION_UNSAFE_MATH = 1 << 12,
-    LLVM_FUNCTION_KERNEL = 1 << 13, /* by calling convention, attribute or annotation */
-    LLVM_FUNCTION_BLOCKS_ARE_CLUSTERS = 1 << 14,
-    LLVM_FUNCTION_EXPLICIT_CLUSTER = 1 << 15, /* it states a cluster size, if only of zero */
+    LLVM_FUNCTION_NO_INLINE = 1 << 1,
+    LLVM_FUNCTION_CONVERGENT = 1 << 2,
+    LLVM_FUNCTION_NO_DUPLICATE = 1 << 3,
+    LLVM_FUNCTION_NO_RETURN = 1 << 4,
+    LLVM_FUNCTION_NO_READ = 1 << 5, /* these two sum up memory(...) and its older spellings */
+    LLVM_FUNCTION_NO_WRITE = 1 << 6,
+    LLVM_FUNCTION_FLUSH_F32 = 1 << 7, /* float results flush denormals, keeping the sign */
+    LLVM_FUNCTION_UNSAFE_MATH = 1 << 8,
+    LLVM_FUNCTION_KERNEL = 1 << 9, /* by calling convention, attribute or annotation */
+    LLVM_FUNCTION_BLOCKS_ARE_CLUSTERS = 1 << 10,
+    LLVM_FUNCTION_EXPLICIT_CLUSTER = 1 << 11, /* it states a cluster size, if only of zero */
 };
 
 /* Launch bounds, from "nvvm.*" attributes or annotations. Zero is "not stated", for each axis. */
@@ -155,15 +145,13 @@ enum {
     LLVM_GLOBAL_CONSTANT = 1 << 1,
     LLVM_GLOBAL_EXTERNALLY_INITIALIZED = 1 << 2,
     LLVM_GLOBAL_THREAD_LOCAL = 1 << 3,
-    LLVM_GLOBAL_UNNAMED_ADDRESS = 1 << 4,
-    LLVM_GLOBAL_ODR = 1 << 5,    /* weak_odr or linkonce_odr: every definition is equivalent */
-    LLVM_GLOBAL_HIDDEN = 1 << 6, /* visibility */
-    LLVM_GLOBAL_USED = 1 << 7,   /* listed in llvm.used or llvm.compiler.used */
-    LLVM_GLOBAL_MANAGED = 1 << 8,
-    LLVM_GLOBAL_TEXTURE = 1 << 9,
-    LLVM_GLOBAL_SURFACE = 1 << 10,
-    LLVM_GLOBAL_SAMPLER = 1 << 11,
-    LLVM_GLOBAL_INTRINSIC = 1 << 12, /* a function whose name begins with "llvm." */
+    LLVM_GLOBAL_ODR = 1 << 4,  /* weak_odr or linkonce_odr: every definition is equivalent */
+    LLVM_GLOBAL_USED = 1 << 5, /* listed in llvm.used or llvm.compiler.used */
+    LLVM_GLOBAL_MANAGED = 1 << 6,
+    LLVM_GLOBAL_TEXTURE = 1 << 7,
+    LLVM_GLOBAL_SURFACE = 1 << 8,
+    LLVM_GLOBAL_SAMPLER = 1 << 9,
+    LLVM_GLOBAL_INTRINSIC = 1 << 10, /* a function whose name begins with "llvm." */
 };
 
 /* A variable, function or alias, as one module declares or defines it. */
@@ -194,8 +182,7 @@ struct LlvmGlobal {
 
 struct LlvmModule {
     String name;
-    String source_name; /* its source_filename */
-    String assembly;    /* its `module asm` lines, each ended by a newline */
+    String assembly; /* its `module asm` lines, each ended by a newline */
     bool is_lazy;
     struct Reader *reader; /* null until a lazy module is opened, when a name is sought in it */
 };

@@ -188,8 +188,8 @@ bool reader_name_global(Reader *reader, uint32_t index, String name);
 /* Adds to the module's `module asm`. */
 void reader_add_assembly(Reader *reader, String lines);
 
-/* The bits of a DISubprogram's spFlags that have fields of their own. */
-enum { SUBPROGRAM_LOCAL = 4, SUBPROGRAM_DEFINITION = 8, SUBPROGRAM_OPTIMIZED = 16 };
+/* The bit of a DISubprogram's spFlags that stands for its isLocal. */
+enum { SUBPROGRAM_LOCAL = 4 };
 
 LlvmMetadata reader_add_node(Reader *reader, LlvmNode node);
 

@@ -141,9 +141,6 @@ static void decode_record(FunctionDecoder *function) {
     case CODE_SAME_LOCATION:
         add_location(function);
         break;
-    case CODE_BUNDLE:
-        ARRAY_PUSH(body->builder->scratch, &body->bundles, record->bit);
-        break;
     case CODE_DEBUG_VALUE:
     case CODE_DEBUG_DECLARE:
     case CODE_DEBUG_ASSIGN:
@@ -151,6 +148,7 @@ static void decode_record(FunctionDecoder *function) {
     case CODE_DEBUG_DECLARE_VALUE:
         decode_debug_record(function);
         break;
+    case CODE_BUNDLE:
     case CODE_DEBUG_LABEL:
     case CODE_BLOCK_ADDRESS_USERS:
         break;
@@ -196,7 +194,6 @@ static void decode_entries(Reader *reader, void *argument) {
     FunctionDecoder function = {.body = {.decoder = decoder,
                                          .builder = builder,
                                          .function_type = place.type,
-                                         .block = cursor.block,
                                          .record = &cursor.record}};
     for (EntryKind kind; (kind = stream_next(&cursor)) != ENTRY_END;) {
         if (kind == ENTRY_RECORD)

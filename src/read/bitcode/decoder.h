@@ -21,7 +21,6 @@ enum {
     BLOCK_METADATA = 15,
     BLOCK_ATTACHMENTS = 16,
     BLOCK_TYPES = 17,
-    BLOCK_BUNDLE_TAGS = 21,
     BLOCK_METADATA_KINDS = 22,
     BLOCK_STRINGS = 23,
     BLOCK_SCOPE_NAMES = 26,
@@ -57,12 +56,6 @@ typedef struct MetadataScope {
     uint32_t local_count;
 } MetadataScope;
 
-/* A block of strings, which is read when one is first needed. */
-typedef struct StringBlock {
-    Extent extent;
-    ARRAY(String) strings;
-} StringBlock;
-
 typedef struct Decoder {
     Reader reader;
     Stream stream;
@@ -96,8 +89,9 @@ typedef struct Decoder {
     uint32_t node_count;
     Extent kind_block;
     IntegerMap attachment_kinds; /* to an LlvmAttachmentKind */
-    StringBlock bundle_tags;
-    StringBlock scope_names;
+
+    Extent scope_block; /* until it is read, when a name is first needed */
+    ARRAY(String) scope_names;
 } Decoder;
 
 /* While a body is read. */
@@ -107,15 +101,12 @@ typedef struct BodyDecoder {
     TypeReference function_type;
     uint32_t block_count;
     MetadataScope scope;
-    ARRAY(uint64_t) bundles; /* where those of the next call are */
-    const BitBlock *block;
     IdArray stated_types; /* see pointees.c: by instruction */
 
     /* The record at hand. */
     const Record *record;
-    uint32_t next; /* the operand to take next */
-    TypeReference
-        stated_type; /* the last that was taken, which is the result's if that is stated */
+    uint32_t next;             /* the operand to take next */
+    TypeReference stated_type; /* the last that was taken: the result's, if that is stated */
     Position position;
 } BodyDecoder;
 

@@ -35,11 +35,6 @@ static void set_linkage(LlvmGlobal *global, uint64_t code) {
     global->flags |= linkage & ODR ? LLVM_GLOBAL_ODR : 0;
 }
 
-static void set_visibility(LlvmGlobal *global, uint64_t visibility, uint64_t unnamed_address) {
-    global->flags |= visibility == 1 ? LLVM_GLOBAL_HIDDEN : 0;
-    global->flags |= unnamed_address == 1 ? LLVM_GLOBAL_UNNAMED_ADDRESS : 0;
-}
-
 static void set_address_space(LlvmGlobal *global, uint64_t space) {
     global->address_space = space > UINT32_MAX ? UINT32_MAX : (uint32_t)space;
 }
@@ -72,8 +67,6 @@ static void decode_variable(Decoder *decoder, const Record *record, LlvmGlobal *
         variable->flags |= LLVM_GLOBAL_EXTERNALLY_INITIALIZED;
     set_address_space(variable, flags >> 2);
     set_linkage(variable, record->operands[VARIABLE_LINKAGE]);
-    set_visibility(variable, record_optional(record, VARIABLE_VISIBILITY),
-                   record_optional(record, VARIABLE_UNNAMED_ADDRESS));
     set_section_and_comdat(decoder, record, variable, record_optional(record, VARIABLE_SECTION),
                            record_optional(record, VARIABLE_COMDAT));
 }
@@ -95,8 +88,6 @@ static void decode_function(Decoder *decoder, const Record *record, LlvmGlobal *
                      STRING_ARGUMENTS(function->name));
     set_address_space(function, record_optional(record, FUNCTION_ADDRESS_SPACE));
     set_linkage(function, record->operands[FUNCTION_LINKAGE]);
-    set_visibility(function, record_optional(record, FUNCTION_VISIBILITY),
-                   record_optional(record, FUNCTION_UNNAMED_ADDRESS));
     set_section_and_comdat(decoder, record, function, record_optional(record, FUNCTION_SECTION),
                            record_optional(record, FUNCTION_COMDAT));
 
@@ -119,8 +110,6 @@ static void decode_alias(Decoder *decoder, const Record *record, LlvmGlobal *ali
     if (record_optional(record, ALIAS_THREAD_LOCAL))
         alias->flags |= LLVM_GLOBAL_THREAD_LOCAL;
     set_address_space(alias, record->operands[ALIAS_ADDRESS_SPACE]);
-    set_visibility(alias, record_optional(record, ALIAS_VISIBILITY),
-                   record_optional(record, ALIAS_UNNAMED_ADDRESS));
 }
 
 void decode_global(Reader *reader, uint32_t index, LlvmGlobal *global) {

@@ -72,9 +72,6 @@ static void index_property(Decoder *decoder, const Record *record) {
     case MODULE_SECTION:
         ARRAY_PUSH(reader->arena, &decoder->sections, text);
         break;
-    case MODULE_SOURCE_NAME:
-        reader->module->source_name = text;
-        break;
     }
 }
 
@@ -135,14 +132,11 @@ static void index_block(Indexer *indexer, Extent extent) {
     case BLOCK_TYPES:
         index_types(decoder, extent);
         break;
-    case BLOCK_BUNDLE_TAGS:
-        decoder->bundle_tags.extent = extent;
-        break;
     case BLOCK_METADATA_KINDS:
         decoder->kind_block = extent;
         break;
     case BLOCK_SCOPE_NAMES:
-        decoder->scope_names.extent = extent;
+        decoder->scope_block = extent;
         break;
     }
 }

@@ -117,20 +117,20 @@ static void rotate_operands(BodyDecoder *body) {
     reader->operands.items[0] = last;
 }
 
-static String string_numbered(BodyDecoder *body, StringBlock *block, uint64_t number) {
+static String scope_name(BodyDecoder *body, uint64_t number) {
     Decoder *decoder = body->decoder;
     Arena *arena = decoder->reader.arena;
-    if (block->extent.end) {
-        Cursor cursor = stream_enter(&decoder->stream, block->extent, arena);
-        block->extent = (Extent){0};
+    if (decoder->scope_block.end) {
+        Cursor cursor = stream_enter(&decoder->stream, decoder->scope_block, arena);
+        decoder->scope_block = (Extent){0};
         while (stream_next_record(&cursor)) {
-            String string = record_string(&decoder->stream, &cursor.record, 0);
-            ARRAY_PUSH(arena, &block->strings, string);
+            String name = record_string(&decoder->stream, &cursor.record, 0);
+            ARRAY_PUSH(arena, &decoder->scope_names, name);
         }
     }
-    if (number >= block->strings.count)
-        fault(body, "the name of a scope or a bundle is missing");
-    return block->strings.items[number];
+    if (number >= decoder->scope_names.count)
+        fault(body, "the name of a scope is missing");
+    return decoder->scope_names.items[number];
 }
 
 /* ---- Control flow ---- */
@@ -183,8 +183,8 @@ static void take_ordering_and_scope(BodyDecoder *body, LlvmInstruction *access) 
     if (scope < 2)
         access->atomic.scope = scope ? LLVM_SCOPE_SYSTEM : LLVM_SCOPE_THREAD;
     else
-        access->atomic.scope = llvm_scope_named(
-            &decoder->reader, string_numbered(body, &decoder->scope_names, scope), body->position);
+        access->atomic.scope =
+            llvm_scope_named(&decoder->reader, scope_name(body, scope), body->position);
 }
 
 static void take_volatility(BodyDecoder *body, LlvmInstruction *access) {
@@ -324,27 +324,6 @@ static void push_metadata(BodyDecoder *body, uint64_t number) {
     reader_push_operand(reader, constant_metadata(reader->context, node), LLVM_METADATA);
 }
 
-static LlvmBundle decode_bundle(BodyDecoder *call, uint64_t bit) {
-    const uint64_t metadata_marker = 0x80000000U;
-    Decoder *decoder = call->decoder;
-    Record record = stream_record_at(&decoder->stream, call->block, bit);
-    BodyDecoder body = *call;
-    body.record = &record;
-    body.next = 0;
-    LlvmBundle bundle = {string_numbered(&body, &decoder->bundle_tags, take(&body)),
-                         decoder->reader.operands.count, 0};
-    for (; has_more(&body); bundle.operand_count++) {
-        if (record.operands[body.next] == metadata_marker) {
-            body.next++;
-            push_metadata(&body, take_number(&body));
-        } else {
-            push_typed_value(&body);
-        }
-    }
-    stream_release(&decoder->stream, &record);
-    return bundle;
-}
-
 /* From the function type on. */
 static uint32_t decode_callee_and_arguments(BodyDecoder *body, LlvmInstruction *instruction,
                                             uint64_t attributes, bool has_type) {
@@ -356,8 +335,6 @@ static uint32_t decode_callee_and_arguments(BodyDecoder *body, LlvmInstruction *
     LlvmCall call = {.type = reader_resolve_type(reader, written)};
     const LlvmTypeInfo *type = reader_type(reader, call.type);
     push_operand(body, true);
-    uint32_t bundle_count = body->bundles.count;
-    body->bundles.count = 0;
 
     LlvmOpcode opcode = builder_call_opcode(body->builder, reader->operands.items[0].value);
     if (opcode != LLVM_OP_CALL)
@@ -373,11 +350,6 @@ static uint32_t decode_callee_and_arguments(BodyDecoder *body, LlvmInstruction *
     call.argument_count = reader->operands.count - 1;
     call.attributes =
         decode_attributes(decoder, body->record, attributes, written, call.argument_count, NULL);
-    LlvmBundle *bundles = ALLOCATE_RAW(body->builder->scratch, LlvmBundle, bundle_count);
-    for (uint32_t i = 0; i < bundle_count; i++)
-        bundles[i] = decode_bundle(body, body->bundles.items[i]);
-    call.bundles = bundles;
-    call.bundle_count = bundle_count;
     body->stated_type = written_type(decoder, written)->element;
     return builder_add_call(body->builder, instruction, call);
 }

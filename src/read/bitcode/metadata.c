@@ -33,7 +33,6 @@ enum {
     METADATA_GLOBAL_VARIABLE_EXPRESSION = 37,
     METADATA_INDEX_OFFSET = 38,
     METADATA_INDEX = 39,
-    METADATA_LABEL = 40,
     METADATA_ARGUMENT_LIST = 46,
 };
 
@@ -193,9 +192,10 @@ void push_wrapped_values(BodyDecoder *body, uint64_t number) {
 /* ---- Specialized nodes ---- */
 
 /* How an operand of a record gives a field. Zero is for an operand that we do not keep. */
-#define NUMBER(field) (0x100 | LLVM_FIELD_##field)
-#define NODE(field) (0x200 | LLVM_FIELD_##field)
-#define SIZE(field) (0x300 | LLVM_FIELD_##field) /* a node if the record's `size_flag` is set */
+enum { AS_NUMBER = 1, AS_NODE, AS_SIZE /* a node if the record's `size_flag` is set */ };
+#define NUMBER(field) (AS_NUMBER << 8 | LLVM_FIELD_##field)
+#define NODE(field) (AS_NODE << 8 | LLVM_FIELD_##field)
+#define SIZE(field) (AS_SIZE << 8 | LLVM_FIELD_##field)
 
 /* The operands after the first, which holds flags and a version. */
 typedef struct NodeFormat {
@@ -206,7 +206,7 @@ typedef struct NodeFormat {
 
 #define TYPE_OPERANDS                                                                              \
     NUMBER(TAG), NODE(NAME), NODE(FILE), NUMBER(LINE), NODE(SCOPE), NODE(BASE_TYPE), SIZE(SIZE),   \
-        NUMBER(ALIGN), SIZE(OFFSET), NUMBER(FLAGS)
+        0, SIZE(OFFSET), NUMBER(FLAGS)
 #define SYMBOL_OPERANDS                                                                            \
     NODE(SCOPE), NODE(NAME), NODE(LINKAGE_NAME), NODE(FILE), NUMBER(LINE), NODE(TYPE)
 
@@ -218,25 +218,24 @@ static const NodeFormat FORMATS[] = {
     [METADATA_ENUMERATOR] = {LLVM_NODE_ENUMERATOR, 0, {0, NODE(NAME)}},
     [METADATA_BASIC_TYPE] = {LLVM_NODE_BASIC_TYPE,
                              2,
-                             {NUMBER(TAG), NODE(NAME), SIZE(SIZE), NUMBER(ALIGN), NUMBER(ENCODING),
+                             {NUMBER(TAG), NODE(NAME), SIZE(SIZE), 0, NUMBER(ENCODING),
                               NUMBER(FLAGS)}},
     [METADATA_FILE] = {LLVM_NODE_FILE, 0, {NODE(FILENAME), NODE(DIRECTORY)}},
     [METADATA_DERIVED_TYPE] = {LLVM_NODE_DERIVED_TYPE, 2, {TYPE_OPERANDS, NODE(EXTRA_DATA)}},
     [METADATA_COMPOSITE_TYPE] = {LLVM_NODE_COMPOSITE_TYPE,
                                  4,
-                                 {TYPE_OPERANDS, NODE(ELEMENTS), 0, 0, NODE(TEMPLATE_PARAMS),
-                                  NODE(IDENTIFIER), NODE(DISCRIMINATOR)}},
+                                 {TYPE_OPERANDS, NODE(ELEMENTS), 0, 0, NODE(TEMPLATE_PARAMS), 0,
+                                  NODE(DISCRIMINATOR)}},
     [METADATA_SUBROUTINE_TYPE] = {LLVM_NODE_SUBROUTINE_TYPE, 0, {NUMBER(FLAGS), NODE(TYPES)}},
     [METADATA_COMPILE_UNIT] = {LLVM_NODE_COMPILE_UNIT,
                                0,
-                               {NUMBER(LANGUAGE), NODE(FILE), NODE(PRODUCER), NUMBER(IS_OPTIMIZED),
-                                NODE(FLAGS), 0, 0, NUMBER(EMISSION_KIND), NODE(ENUMS),
-                                NODE(RETAINED_TYPES), 0, NODE(GLOBALS), NODE(IMPORTS)}},
+                               {NUMBER(LANGUAGE), NODE(FILE), NODE(PRODUCER), 0, NODE(FLAGS), 0, 0,
+                                NUMBER(EMISSION_KIND), NODE(ENUMS), NODE(RETAINED_TYPES), 0,
+                                NODE(GLOBALS), NODE(IMPORTS)}},
     [METADATA_SUBPROGRAM] = {LLVM_NODE_SUBPROGRAM,
                              0,
-                             {SYMBOL_OPERANDS, NUMBER(SCOPE_LINE), 0, 0, 0, NUMBER(FLAGS),
-                              NODE(UNIT), NODE(TEMPLATE_PARAMS), NODE(DECLARATION),
-                              NODE(RETAINED_NODES)}},
+                             {SYMBOL_OPERANDS, 0, 0, 0, 0, NUMBER(FLAGS), NODE(UNIT),
+                              NODE(TEMPLATE_PARAMS), NODE(DECLARATION), NODE(RETAINED_NODES)}},
     [METADATA_LEXICAL_BLOCK] = {LLVM_NODE_LEXICAL_BLOCK,
                                 0,
                                 {NODE(SCOPE), NODE(FILE), NUMBER(LINE), NUMBER(COLUMN)}},
@@ -250,12 +249,12 @@ static const NodeFormat FORMATS[] = {
                                  {NUMBER(TAG), NODE(NAME), NODE(TYPE)}},
     [METADATA_GLOBAL_VARIABLE] = {LLVM_NODE_GLOBAL_VARIABLE,
                                   0,
-                                  {SYMBOL_OPERANDS, NUMBER(IS_LOCAL), NUMBER(IS_DEFINITION),
-                                   NODE(DECLARATION), NODE(TEMPLATE_PARAMS), NUMBER(ALIGN)}},
+                                  {SYMBOL_OPERANDS, NUMBER(IS_LOCAL), 0, NODE(DECLARATION),
+                                   NODE(TEMPLATE_PARAMS)}},
     [METADATA_LOCAL_VARIABLE] = {LLVM_NODE_LOCAL_VARIABLE,
                                  0,
                                  {NODE(SCOPE), NODE(NAME), NODE(FILE), NUMBER(LINE), NODE(TYPE),
-                                  NUMBER(ARG), NUMBER(FLAGS), NUMBER(ALIGN)}},
+                                  NUMBER(ARG), NUMBER(FLAGS)}},
     [METADATA_IMPORTED_ENTITY] = {LLVM_NODE_IMPORTED_ENTITY,
                                   0,
                                   {NUMBER(TAG), NODE(SCOPE), NODE(ENTITY), NUMBER(LINE), NODE(NAME),
@@ -263,23 +262,16 @@ static const NodeFormat FORMATS[] = {
     [METADATA_GLOBAL_VARIABLE_EXPRESSION] = {LLVM_NODE_GLOBAL_VARIABLE_EXPRESSION,
                                              0,
                                              {NODE(VAR), NODE(EXPR)}},
-    [METADATA_LABEL] = {LLVM_NODE_LABEL,
-                        0,
-                        {NODE(SCOPE), NODE(NAME), NODE(FILE), NUMBER(LINE), NUMBER(COLUMN)}},
 };
 
 /* As LLVM 7 writes these two. */
 static const NodeFormat SUBPROGRAM_7 = {LLVM_NODE_SUBPROGRAM,
                                         0,
-                                        {SYMBOL_OPERANDS, NUMBER(IS_LOCAL), NUMBER(IS_DEFINITION),
-                                         NUMBER(SCOPE_LINE), 0, 0, 0, NUMBER(FLAGS),
-                                         NUMBER(IS_OPTIMIZED), NODE(UNIT), NODE(TEMPLATE_PARAMS),
+                                        {SYMBOL_OPERANDS, NUMBER(IS_LOCAL), 0, 0, 0, 0, 0,
+                                         NUMBER(FLAGS), 0, NODE(UNIT), NODE(TEMPLATE_PARAMS),
                                          NODE(DECLARATION), NODE(RETAINED_NODES)}};
-static const NodeFormat GLOBAL_VARIABLE_7 = {LLVM_NODE_GLOBAL_VARIABLE,
-                                             0,
-                                             {SYMBOL_OPERANDS, NUMBER(IS_LOCAL),
-                                              NUMBER(IS_DEFINITION), 0, NODE(DECLARATION),
-                                              NUMBER(ALIGN)}};
+static const NodeFormat GLOBAL_VARIABLE_7 = {
+    LLVM_NODE_GLOBAL_VARIABLE, 0, {SYMBOL_OPERANDS, NUMBER(IS_LOCAL), 0, 0, NODE(DECLARATION)}};
 
 typedef struct FieldList {
     Decoder *decoder;
@@ -349,8 +341,6 @@ static void add_irregular_fields(FieldList *list, const NodeFormat *format, uint
     } else if (format == &FORMATS[METADATA_SUBPROGRAM]) {
         uint64_t bits = record_optional(record, 9);
         add_number(list, LLVM_FIELD_IS_LOCAL, (bits & SUBPROGRAM_LOCAL) != 0);
-        add_number(list, LLVM_FIELD_IS_DEFINITION, (bits & SUBPROGRAM_DEFINITION) != 0);
-        add_number(list, LLVM_FIELD_IS_OPTIMIZED, (bits & SUBPROGRAM_OPTIMIZED) != 0);
     }
 }
 
@@ -367,8 +357,7 @@ static LlvmNode decode_specialized(Decoder *decoder, const MetadataScope *scope,
     FieldList list = {.decoder = decoder, .scope = scope, .record = record};
     for (uint32_t i = 0; i < COUNT_OF(format->operands) && i + 1 < record->count; i++) {
         unsigned form = format->operands[i] >> 8;
-        bool is_node =
-            form == NODE(ALIGN) >> 8 || (form == SIZE(ALIGN) >> 8 && (flags & format->size_flag));
+        bool is_node = form == AS_NODE || (form == AS_SIZE && (flags & format->size_flag));
         if (form)
             (is_node ? add_node : add_number)(&list, format->operands[i] & 0xFF,
                                               record->operands[i + 1]);

@@ -30,26 +30,19 @@ static uint64_t parse_access(Parser *parser) {
     return 3;
 }
 
-/* Gives the access to argument memory, and above it the access to anything else. */
+/* Gives the access to any of the places, as in `memory(read, argmem: write)`. */
 static uint64_t parse_memory_effects(Parser *parser) {
-    uint64_t arguments = 0;
-    uint64_t others = 0;
+    uint64_t access = 0;
     expect(parser, '(');
     do {
         const char *start = parser->at;
-        String place = scan_word(parser);
-        if (!accept(parser, ':')) {
+        scan_word(parser);
+        if (!accept(parser, ':'))
             parser->at = start;
-            arguments = parse_access(parser);
-            others |= arguments;
-        } else if (string_is(place, "argmem")) {
-            arguments = parse_access(parser);
-        } else {
-            others |= parse_access(parser);
-        }
+        access |= parse_access(parser);
     } while (accept(parser, ','));
     expect(parser, ')');
-    return arguments | others << 2;
+    return access;
 }
 
 /* As in `denormal_fpenv(ieee|ieee, float: preservesign)`. Only float's output mode matters. */
@@ -75,10 +68,9 @@ static uint64_t parse_attribute_value(Parser *parser, AttributeKind kind) {
         return parse_memory_effects(parser);
     if (kind == ATTRIBUTE_DENORMALS)
         return parse_denormal_modes(parser);
-    bool is_none = memcmp(parser->at, "(none)", 6) == 0;
     if (*parser->at == '(')
         skip_token(parser);
-    return !is_none;
+    return 0;
 }
 
 static void parse_range(Parser *parser, LlvmParameter *parameter) {

@@ -175,11 +175,7 @@ static const NamedNumber FLAGS[] = {
     {"NameIsSimplified", 0x40000000},
 };
 
-static const NamedNumber SUBPROGRAM_FLAGS[] = {
-    {"LocalToUnit", 0x4},
-    {"Definition", 0x8},
-    {"Optimized", 0x10},
-};
+static const NamedNumber SUBPROGRAM_FLAGS[] = {{"LocalToUnit", SUBPROGRAM_LOCAL}};
 
 static const NamedNumber EMISSION_KINDS[] = {
     {"FullDebug", 0x1},

@@ -210,7 +210,7 @@ static void index_keyword_entity(Parser *parser) {
         break;
     case ENTITY_SOURCE_NAME:
         expect(parser, '=');
-        parser->reader.module->source_name = scan_string(parser);
+        scan_string(parser);
         break;
     case ENTITY_MODULE_ASSEMBLY:
         index_assembly(parser);

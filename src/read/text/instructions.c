@@ -377,20 +377,6 @@ static uint32_t push_arguments(Parser *parser, uint32_t attribute_base) {
     return count;
 }
 
-static void parse_bundles(Parser *parser, LlvmCall *call) {
-    ARRAY(LlvmBundle) bundles = {0};
-    do {
-        LlvmBundle bundle = {scan_string(parser), parser->reader.operands.count, 0};
-        uint32_t base = parser->parameters.count;
-        bundle.operand_count = push_arguments(parser, base);
-        parser->parameters.count = base;
-        ARRAY_PUSH(parser->builder->scratch, &bundles, bundle);
-    } while (accept(parser, ','));
-    expect(parser, ']');
-    call->bundles = bundles.items;
-    call->bundle_count = bundles.count;
-}
-
 /* The type of a call that states only its result. It is nearly always the callee's. */
 static LlvmType infer_call_type(Parser *parser, LlvmType result, uint32_t count,
                                 LlvmType callee_type, Position position) {
@@ -445,8 +431,8 @@ static uint32_t parse_call(Parser *parser, LlvmInstruction *instruction) {
                                     callee ? callee->type : LLVM_NO_TYPE, instruction->position);
     if (callee && callee->type == LLVM_NO_TYPE)
         callee->type = call.type;
-    if (accept(parser, '['))
-        parse_bundles(parser, &call);
+    if (*parser->at == '[')
+        skip_token(parser); /* operand bundles */
     attributes.flags = traits_flags(&traits);
     if (attributes.flags || attributes.parameter_count || attributes.result.flags ||
         attributes.result.alignment || attributes.result.stack_alignment)

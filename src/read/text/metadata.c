@@ -22,59 +22,22 @@ static const char NODE_NAMES[][32] = {
     [LLVM_NODE_GLOBAL_VARIABLE] = "DIGlobalVariable",
     [LLVM_NODE_GLOBAL_VARIABLE_EXPRESSION] = "DIGlobalVariableExpression",
     [LLVM_NODE_LOCAL_VARIABLE] = "DILocalVariable",
-    [LLVM_NODE_LABEL] = "DILabel",
     [LLVM_NODE_IMPORTED_ENTITY] = "DIImportedEntity",
 };
 
 /* In the order of LlvmField, which is alphabetical. */
 static const char FIELD_NAMES[][20] = {
-    "align",
-    "arg",
-    "baseType",
-    "column",
-    "count",
-    "declaration",
-    "directory",
-    "discriminator",
-    "dwarfAddressSpace",
-    "elements",
-    "emissionKind",
-    "encoding",
-    "entity",
-    "enums",
-    "expr",
-    "extraData",
-    "file",
-    "filename",
-    "flags",
-    "globals",
-    "identifier",
-    "imports",
-    "inlinedAt",
-    "isDefinition",
-    "isLocal",
-    "isOptimized",
-    "isUnsigned",
-    "language",
-    "line",
-    "linkageName",
-    "lowerBound",
-    "name",
-    "offset",
-    "producer",
-    "retainedNodes",
-    "retainedTypes",
-    "scope",
-    "scopeLine",
-    "size",
-    "tag",
-    "templateParams",
-    "type",
-    "types",
-    "unit",
-    "upperBound",
-    "value",
-    "var",
+    "arg",         "baseType",     "column",        "count",
+    "declaration", "directory",    "discriminator", "dwarfAddressSpace",
+    "elements",    "emissionKind", "encoding",      "entity",
+    "enums",       "expr",         "extraData",     "file",
+    "filename",    "flags",        "globals",       "imports",
+    "inlinedAt",   "isLocal",      "isUnsigned",    "language",
+    "line",        "linkageName",  "lowerBound",    "name",
+    "offset",      "producer",     "retainedNodes", "retainedTypes",
+    "scope",       "size",         "tag",           "templateParams",
+    "type",        "types",        "unit",          "upperBound",
+    "value",       "var",
 };
 
 /* The LlvmField with this name, or the count of them. */
@@ -136,8 +99,6 @@ static void parse_field(Parser *parser) {
         push_field(parser, field, is_node, value);
     } else if (string_is(name, "spFlags")) {
         push_field(parser, LLVM_FIELD_IS_LOCAL, false, (value & SUBPROGRAM_LOCAL) != 0);
-        push_field(parser, LLVM_FIELD_IS_DEFINITION, false, (value & SUBPROGRAM_DEFINITION) != 0);
-        push_field(parser, LLVM_FIELD_IS_OPTIMIZED, false, (value & SUBPROGRAM_OPTIMIZED) != 0);
     }
 }
 

@@ -9,6 +9,7 @@ add_library(sim_core STATIC
     driver/arrays.c driver/capture.c driver/context.c driver/copy.c driver/device.c driver/errors.c
     driver/graph.c driver/inputs.c driver/kernel.c driver/launch.c driver/link.c driver/lookup.c
     driver/mappings.c driver/memory.c driver/module.c driver/objects.c driver/pools.c
+    driver/per_thread.c driver/unsupported.c
     driver/stream.c driver/textures.c isa/async.c isa/collective.c isa/compare.c isa/control.c
     isa/convert.c isa/float.c isa/formats.c isa/general.c isa/integer.c isa/matrix.c isa/memory.c
     isa/special.c isa/surface.c isa/texture.c isa/video.c parse/constants.c parse/expression.c
@@ -25,7 +26,6 @@ target_link_libraries(sim PRIVATE sim_core)
 target_link_options(sim PRIVATE LINKER:--no-undefined LINKER:-Bsymbolic LINKER:-z,nodelete)
 set_target_properties(sim PROPERTIES
     OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/llptx/sim)
-include(per_thread_stream.cmake)
 install(TARGETS sim DESTINATION lib/llptx/sim)
 
 function(add_fast_variant name)

@@ -42,7 +42,7 @@ struct Symbol {
     SymbolKind kind;
     Binary *binary;
     Symbol *next;         /* in its binary */
-    Symbol *alias;        /* the next with this host address: each user of a template has one */
+    Symbol *alias;        /* the next with this host address: objects may share a template */
     void **managed_place; /* where host code looks for the address of a managed variable */
     CUkernel kernel;      /* null until it is looked up */
 };

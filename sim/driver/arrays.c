@@ -1,7 +1,5 @@
 #include "sim/driver/arrays.h"
 
-enum { MOST_EXTENT = 1 << 17 };
-
 size_t texel_size(CUarray_format format, unsigned channel_count) {
     return channel_count == 1 || channel_count == 2 || channel_count == 4
                ? channel_size(format) * channel_count
@@ -12,15 +10,32 @@ static size_t at_least_one(size_t extent) {
     return extent ? extent : 1;
 }
 
+/* `first` is the device's limit on the first extent, and those on the others follow it. */
+static bool is_within(CUdevice_attribute first, int count, const size_t *extents) {
+    for (int i = 0; i < count; i++)
+        if (extents[i] > (size_t)device_attribute((int)first + i))
+            return false;
+    return true;
+}
+
+#define WITHIN(limit, ...)                                                                         \
+    is_within(CU_DEVICE_ATTRIBUTE_MAXIMUM_##limit##_WIDTH, COUNT_OF(((size_t[]){__VA_ARGS__})),    \
+              (size_t[]){__VA_ARGS__})
+
 static bool is_valid(const CUDA_ARRAY3D_DESCRIPTOR *shape) {
-    if (!shape || !shape->Width || !texel_size(shape->Format, shape->NumChannels) ||
-        shape->Width > MOST_EXTENT || shape->Height > MOST_EXTENT || shape->Depth > MOST_EXTENT)
+    if (!shape || !shape->Width || !texel_size(shape->Format, shape->NumChannels))
         return false;
+    size_t width = shape->Width;
+    size_t height = shape->Height;
+    size_t depth = shape->Depth;
     bool is_layered = shape->Flags & CUDA_ARRAY3D_LAYERED;
     if (shape->Flags & CUDA_ARRAY3D_CUBEMAP)
-        return shape->Width == shape->Height && shape->Depth &&
-               (is_layered ? shape->Depth % CUBE_FACES == 0 : shape->Depth == CUBE_FACES);
-    return is_layered ? shape->Depth != 0 : shape->Height || !shape->Depth;
+        return width == height && depth && (is_layered || depth == CUBE_FACES) &&
+               depth % CUBE_FACES == 0 && WITHIN(TEXTURECUBEMAP_LAYERED, width, depth / CUBE_FACES);
+    if (is_layered)
+        return depth && WITHIN(TEXTURE2D_LAYERED, width, height, depth);
+    return depth ? height && WITHIN(TEXTURE3D, width, height, depth)
+                 : WITHIN(TEXTURE2D, width, height);
 }
 
 static void release(void *object) {

@@ -26,6 +26,7 @@ static void start(Context *context) {
             },
     };
     context->fault = CUDA_SUCCESS;
+    context->cache_preference = 0;
     context->id = ++last_id;
     context->legacy_stream = NULL;
 }
@@ -72,10 +73,16 @@ static CUresult push(Context *context) {
     return CUDA_SUCCESS;
 }
 
+/* At most one way of waiting. */
+static bool are_valid(unsigned flags) {
+    unsigned waiting = flags & CU_CTX_SCHED_MASK;
+    return flags <= CU_CTX_FLAGS_MASK && (!waiting || is_power_of_two(waiting));
+}
+
 CUresult cuCtxCreate_v2(CUcontext *context, unsigned flags, CUdevice device) {
     ENTER();
     TRY(check_device(device));
-    REQUIRE(context, INVALID_VALUE);
+    REQUIRE(context && are_valid(flags), INVALID_VALUE);
     REQUIRE(depth < MOST_STACKED_CONTEXTS, OUT_OF_MEMORY);
     TRY(create(context));
     (*context)->flags = flags;
@@ -155,6 +162,7 @@ CUresult cuCtxGetApiVersion(CUcontext context, unsigned *version) {
 CUresult cuCtxSynchronize_v2(CUcontext context) {
     ENTER();
     TRY(find(context, &context));
+    TRY(forbid_waiting(context));
     return context_status(context);
 }
 
@@ -183,6 +191,7 @@ CUresult cuCtxGetLimit(size_t *value, CUlimit limit) {
 
 CUresult cuCtxSetCacheConfig(int preference) {
     ENTER_CONTEXT();
+    REQUIRE((unsigned)preference <= CU_FUNC_CACHE_PREFER_EQUAL, INVALID_VALUE);
     context->cache_preference = preference;
     return CUDA_SUCCESS;
 }
@@ -194,15 +203,17 @@ CUresult cuCtxGetCacheConfig(int *preference) {
 
 /* There is no cache to reset, and no profiler to tell. */
 CUresult cuCtxResetPersistingL2Cache(void) {
-    return cuCtxSynchronize();
+    ENTER_CONTEXT();
+    return CUDA_SUCCESS;
 }
 
 CUresult cuProfilerStart(void) {
-    return cuCtxSynchronize();
+    ENTER_CONTEXT();
+    return CUDA_SUCCESS;
 }
 
 CUresult cuProfilerStop(void) {
-    return cuCtxSynchronize();
+    return cuProfilerStart();
 }
 
 CUresult cuCtxGetStreamPriorityRange(int *least, int *greatest) {
@@ -258,6 +269,7 @@ CUresult cuDevicePrimaryCtxReset_v2(CUdevice device) {
 CUresult cuDevicePrimaryCtxSetFlags_v2(CUdevice device, unsigned flags) {
     ENTER();
     TRY(find_primary(device));
+    REQUIRE(are_valid(flags), INVALID_VALUE);
     primary->flags = flags;
     return CUDA_SUCCESS;
 }
@@ -271,6 +283,7 @@ CUresult cuDevicePrimaryCtxGetState(CUdevice device, unsigned *flags, int *activ
 
 CUresult cuCtxSetFlags(unsigned flags) {
     ENTER_CONTEXT();
+    REQUIRE(are_valid(flags), INVALID_VALUE);
     context->flags = flags;
     return CUDA_SUCCESS;
 }

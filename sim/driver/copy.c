@@ -230,7 +230,8 @@ static CUresult run_fill(Context *context, const void *arguments) {
     to.pitch = fill->pitch;
     size_t size = fill->elementSize;
     size_t width;
-    REQUIRE(fill->dst % size == 0 && !__builtin_mul_overflow(fill->width, size, &width),
+    REQUIRE(fill->dst % size == 0 && (fill->height == 1 || fill->pitch % size == 0) &&
+                !__builtin_mul_overflow(fill->width, size, &width),
             INVALID_VALUE);
     TRY(resolve(&to, (size_t[]){width, fill->height, 1}));
     for (size_t y = 0; y < fill->height; y++) {

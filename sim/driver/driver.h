@@ -98,6 +98,14 @@ CUresult current_context(Context **context);
 CUresult stream_context(CUstream stream, Context **context);
 CUresult context_status(Context *context);
 
+/* These fail, and spoil the capture, if one forbids waiting for the context, or a call of the kind
+ * that allocates. */
+CUresult forbid_waiting(Context *context);
+CUresult forbid_unsafe_call(void);
+
+/* The pool that an allocation is from, or null. */
+CUmemoryPool pool_of(const Allocation *allocation);
+
 /* Stores a result where the caller asked for it. */
 #define GIVE(pointer, value)                                                                       \
     ((pointer) ? (*(pointer) = (value), CUDA_SUCCESS) : CUDA_ERROR_INVALID_VALUE)

@@ -8,6 +8,14 @@
         }                                                                                          \
     }
 
+/* For those that never arise here. */
+#define NAMED(code)                                                                                \
+    {                                                                                              \
+        code, {                                                                                    \
+            #code, #code                                                                           \
+        }                                                                                          \
+    }
+
 static const struct {
     CUresult code;
     const char *words[2];
@@ -63,10 +71,61 @@ static const struct {
     ROW(CUDA_ERROR_STREAM_CAPTURE_UNMATCHED, "the capture did not begin in this stream"),
     ROW(CUDA_ERROR_STREAM_CAPTURE_UNJOINED,
         "a captured stream has not joined the one that began the capture"),
+    ROW(CUDA_ERROR_STREAM_CAPTURE_IMPLICIT,
+        "the legacy stream cannot be used while a blocking stream is capturing"),
+    ROW(CUDA_ERROR_STREAM_CAPTURE_WRONG_THREAD, "the capture began on another thread"),
     ROW(CUDA_ERROR_CAPTURED_EVENT, "the event was last recorded in a capture"),
     ROW(CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE, "the graph differs in shape from the executable one"),
     ROW(CUDA_ERROR_INVALID_CLUSTER_SIZE, "invalid cluster size"),
     ROW(CUDA_ERROR_UNKNOWN, "unknown error"),
+    NAMED(CUDA_ERROR_PROFILER_DISABLED),
+    NAMED(CUDA_ERROR_PROFILER_NOT_INITIALIZED),
+    NAMED(CUDA_ERROR_PROFILER_ALREADY_STARTED),
+    NAMED(CUDA_ERROR_PROFILER_ALREADY_STOPPED),
+    NAMED(CUDA_ERROR_CALL_REQUIRES_NEWER_DRIVER),
+    NAMED(CUDA_ERROR_DEVICE_NOT_LICENSED),
+    NAMED(CUDA_ERROR_CONTEXT_ALREADY_CURRENT),
+    NAMED(CUDA_ERROR_MAP_FAILED),
+    NAMED(CUDA_ERROR_UNMAP_FAILED),
+    NAMED(CUDA_ERROR_ARRAY_IS_MAPPED),
+    NAMED(CUDA_ERROR_ALREADY_MAPPED),
+    NAMED(CUDA_ERROR_ALREADY_ACQUIRED),
+    NAMED(CUDA_ERROR_NOT_MAPPED),
+    NAMED(CUDA_ERROR_NOT_MAPPED_AS_ARRAY),
+    NAMED(CUDA_ERROR_NOT_MAPPED_AS_POINTER),
+    NAMED(CUDA_ERROR_ECC_UNCORRECTABLE),
+    NAMED(CUDA_ERROR_CONTEXT_ALREADY_IN_USE),
+    NAMED(CUDA_ERROR_INVALID_GRAPHICS_CONTEXT),
+    NAMED(CUDA_ERROR_NVLINK_UNCORRECTABLE),
+    NAMED(CUDA_ERROR_JIT_COMPILATION_DISABLED),
+    NAMED(CUDA_ERROR_UNSUPPORTED_EXEC_AFFINITY),
+    NAMED(CUDA_ERROR_UNSUPPORTED_DEVSIDE_SYNC),
+    NAMED(CUDA_ERROR_CONTAINED),
+    NAMED(CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND),
+    NAMED(CUDA_ERROR_SHARED_OBJECT_INIT_FAILED),
+    NAMED(CUDA_ERROR_LOSSY_QUERY),
+    NAMED(CUDA_ERROR_LAUNCH_INCOMPATIBLE_TEXTURING),
+    NAMED(CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED),
+    NAMED(CUDA_ERROR_PRIMARY_CONTEXT_ACTIVE),
+    NAMED(CUDA_ERROR_TOO_MANY_PEERS),
+    NAMED(CUDA_ERROR_TENSOR_MEMORY_LEAK),
+    NAMED(CUDA_ERROR_SYSTEM_NOT_READY),
+    NAMED(CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE),
+    NAMED(CUDA_ERROR_MPS_CONNECTION_FAILED),
+    NAMED(CUDA_ERROR_MPS_RPC_FAILURE),
+    NAMED(CUDA_ERROR_MPS_SERVER_NOT_READY),
+    NAMED(CUDA_ERROR_MPS_MAX_CLIENTS_REACHED),
+    NAMED(CUDA_ERROR_MPS_MAX_CONNECTIONS_REACHED),
+    NAMED(CUDA_ERROR_MPS_CLIENT_TERMINATED),
+    NAMED(CUDA_ERROR_CDP_NOT_SUPPORTED),
+    NAMED(CUDA_ERROR_CDP_VERSION_MISMATCH),
+    NAMED(CUDA_ERROR_STREAM_CAPTURE_ISOLATION),
+    NAMED(CUDA_ERROR_TIMEOUT),
+    NAMED(CUDA_ERROR_EXTERNAL_DEVICE),
+    NAMED(CUDA_ERROR_FUNCTION_NOT_LOADED),
+    NAMED(CUDA_ERROR_INVALID_RESOURCE_TYPE),
+    NAMED(CUDA_ERROR_INVALID_RESOURCE_CONFIGURATION),
+    NAMED(CUDA_ERROR_KEY_ROTATION),
 };
 
 static CUresult describe(CUresult error, size_t column, const char **words) {

@@ -17,6 +17,13 @@ CUresult list_append(NodeList *list, CUgraphNode node) {
     return CUDA_SUCCESS;
 }
 
+bool list_has(NodeList list, CUgraphNode node) {
+    for (size_t i = 0; i < list.count; i++)
+        if (list.items[i] == node)
+            return true;
+    return false;
+}
+
 void list_clear(NodeList *list) {
     free((void *)list->items);
     *list = (NodeList){0};
@@ -153,7 +160,8 @@ static CUresult copy_graph(Graph **copy, const Graph *graph, ObjectKind kind, vo
 CUresult add_node(NEW_NODE_PARAMETERS, Work work) {
     REQUIRE(node && object_find(OBJECT_GRAPH, graph) && (after || !count), INVALID_VALUE);
     for (size_t i = 0; i < count; i++)
-        REQUIRE(is_in(graph, after[i]), INVALID_VALUE);
+        REQUIRE(is_in(graph, after[i]) && !list_has((NodeList){(Node **)after, i}, after[i]),
+                INVALID_VALUE);
     Node *added; /* `node` may point into `after` */
     TRY(append_node(&added, graph, work));
     for (size_t i = 0; i < count; i++)
@@ -204,8 +212,10 @@ CUresult cuGraphAddDependencies_v2(CUgraph graph, const CUgraphNode *from, const
     ENTER_GRAPH(graph);
     for (size_t i = 0; i < count; i++)
         REQUIRE(from && to && is_in(graph, from[i]) && is_in(graph, to[i]), INVALID_VALUE);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        REQUIRE(!list_has(from[i]->successors, to[i]), INVALID_VALUE);
         TRY(add_edge(from[i], to[i]));
+    }
     return CUDA_SUCCESS;
 }
 
@@ -328,7 +338,8 @@ CUresult cuGraphExecUpdate_v2(CUgraphExec instance, CUgraph graph,
 }
 
 CUresult cuGraphExecDestroy(CUgraphExec instance) {
-    return destroy_handle(OBJECT_EXECUTABLE, instance);
+    CUresult result = destroy_handle(OBJECT_EXECUTABLE, instance);
+    return result == CUDA_ERROR_INVALID_HANDLE ? CUDA_ERROR_INVALID_VALUE : result;
 }
 
 CUresult cuGraphUpload(CUgraphExec instance, CUstream stream) {

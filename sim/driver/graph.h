@@ -10,6 +10,7 @@ typedef struct NodeList {
 } NodeList;
 
 CUresult list_append(NodeList *list, CUgraphNode node);
+bool list_has(NodeList list, CUgraphNode node);
 void list_clear(NodeList *list);
 
 /* Its parent is its graph. A graph that it runs is its child. */
@@ -25,9 +26,12 @@ typedef struct CUgraphNode_st {
 typedef struct CUgraph_st {
     Object object;
     NodeList nodes;
-    NodeList order;      /* in a copy that can run: each node after its predecessors */
-    uint64_t id;         /* which an executable graph shares with its original */
-    CUstream capturer;   /* the stream that began a capture into it, until that ends */
+    NodeList order;    /* in a copy that can run: each node after its predecessors */
+    uint64_t id;       /* which an executable graph shares with its original */
+    CUstream capturer; /* the stream that began a capture into it, until that ends */
+    struct CUgraph_st *next_captured;
+    const void *thread; /* stands for the one that began the capture */
+    int mode;
     bool is_invalidated; /* by a call that a capture does not allow */
 } Graph;
 
@@ -55,8 +59,18 @@ typedef struct CUstream_st {
     unsigned flags;
     int priority;
     CapturePoint capture;
+    CUgraphEdgeData *edges; /* zeros, which were given out with the capture's last nodes */
     uint64_t attributes[CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN + 1][8]; /* hints, kept to be read */
 } Stream;
+
+/* Likewise if this is the legacy stream, and one that it would wait for is in a capture. */
+CUresult forbid_implicit_capture(Context *context, const Stream *stream);
+
+/* Drops the capture that the stream began, if it goes on. */
+void abandon_capture(const Stream *stream);
+
+/* Says which default stream a null handle is, for the calling thread. */
+void use_own_stream(bool is_own);
 
 /* The object behind a valid handle, which may be that of a default stream. */
 CUresult find_stream(Context *context, CUstream handle, Stream **stream);

@@ -59,10 +59,12 @@ CUresult log_open(Log *log, unsigned count, const CUjit_option *options, void **
         } else if (options[i] == CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES) {
             log->capacity = (unsigned)(uintptr_t)values[i];
             log->length = &values[i];
+            values[i] = NULL;
         } else if (options[i] == CU_JIT_INFO_LOG_BUFFER) {
             information = values[i];
         } else if (options[i] == CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES) {
             information_size = (unsigned)(uintptr_t)values[i];
+            values[i] = NULL;
         } else if (options[i] == CU_JIT_WALL_TIME) {
             values[i] = NULL;
         }

@@ -56,21 +56,39 @@ CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfuncti
     return GIVE(value, function->attributes[attribute]);
 }
 
+static CUresult check_setting(const Function *function, CUfunction_attribute attribute, int value) {
+    switch (attribute) {
+    case CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES:
+        REQUIRE((uint64_t)(unsigned)value + function->shared_size <= MOST_SHARED_BYTES,
+                INVALID_VALUE);
+        return CUDA_SUCCESS;
+    case CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT: /* in percent, or -1 for any */
+        REQUIRE(value >= -1 && value <= 100, INVALID_VALUE);
+        return CUDA_SUCCESS;
+    case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH:
+    case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT:
+    case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH:
+        REQUIRE(value >= 0, INVALID_VALUE);
+        REQUIRE(!function->required_cluster[0], NOT_PERMITTED);
+        return CUDA_SUCCESS;
+    case CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED:
+    case CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE:
+        return CUDA_SUCCESS;
+    default:
+        return CUDA_ERROR_INVALID_VALUE;
+    }
+}
+
 CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value) {
     ENTER_KERNEL(function);
-    REQUIRE(attribute >= CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES &&
-                (size_t)attribute < COUNT_OF(function->attributes),
-            INVALID_VALUE);
-    if (attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)
-        REQUIRE((uint64_t)(unsigned)value + function->function->shared_size <= MOST_SHARED_BYTES,
-                INVALID_VALUE);
+    TRY(check_setting(function->function, attribute, value));
     function->attributes[attribute] = value;
     return CUDA_SUCCESS;
 }
 
 CUresult cuFuncSetCacheConfig(CUfunction function, int preference) {
-    (void)preference;
     ENTER_KERNEL(function);
+    REQUIRE((unsigned)preference <= CU_FUNC_CACHE_PREFER_EQUAL, INVALID_VALUE);
     return CUDA_SUCCESS;
 }
 

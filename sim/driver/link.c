@@ -26,11 +26,12 @@ CUresult cuLinkCreate_v2(unsigned count, CUjit_option *options, void **values, C
     return CUDA_SUCCESS;
 }
 
+/* An input's own options only tune machine code. */
 static CUresult check_input(CUlinkState link, CUjitInputType type, unsigned count,
-                            CUjit_option *options, void **values) {
+                            const CUjit_option *options, void **values) {
     REQUIRE(object_find(OBJECT_LINK, link), INVALID_HANDLE);
     REQUIRE(type <= CU_JIT_INPUT_LIBRARY, NOT_SUPPORTED);
-    return log_open(&(Log){0}, count, options, values);
+    return !count || (options && values) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
 CUresult cuLinkAddData_v2(CUlinkState link, CUjitInputType type, void *data, size_t size,

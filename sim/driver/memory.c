@@ -1,7 +1,13 @@
 /* Allocating memory, and asking about it. */
 #include "sim/driver/driver.h"
 
-enum { PITCH_ALIGNMENT = 512, ALL_HOST_FLAGS = 15, CPU_DEVICE = -1, NO_DEVICE = -2 };
+enum {
+    PITCH_ALIGNMENT = 512,
+    ALL_HOST_FLAGS = 15,
+    CPU_DEVICE = -1,
+    NO_DEVICE = -2,
+    ON_DEVICE = 1 << ALLOCATION_DEVICE | 1 << ALLOCATION_MANAGED,
+};
 
 static void *pointer_of(CUdeviceptr address) {
     return (void *)(uintptr_t)address;
@@ -10,6 +16,7 @@ static void *pointer_of(CUdeviceptr address) {
 static CUresult allocate(CUdeviceptr *address, AllocationKind kind, size_t size, unsigned flags) {
     ENTER_CONTEXT();
     REQUIRE(address && size, INVALID_VALUE);
+    TRY(forbid_unsafe_call());
     Allocation *allocation = allocation_create(kind, size, 0, context);
     REQUIRE(allocation, OUT_OF_MEMORY);
     allocation->flags = flags;
@@ -17,7 +24,7 @@ static CUresult allocate(CUdeviceptr *address, AllocationKind kind, size_t size,
 }
 
 /* `kinds` has a bit for each kind that the caller may free. */
-static CUresult release(uintptr_t address, unsigned kinds) {
+static CUresult release(uintptr_t address, unsigned kinds, bool is_unsafe) {
     ENTER();
     if (!address)
         return CUDA_SUCCESS;
@@ -26,6 +33,8 @@ static CUresult release(uintptr_t address, unsigned kinds) {
                 kinds >> allocation->kind & 1,
             INVALID_VALUE);
     TRY(context_status(allocation->owner));
+    if (is_unsafe)
+        TRY(forbid_unsafe_call());
     allocation_free(allocation);
     return CUDA_SUCCESS;
 }
@@ -60,12 +69,12 @@ CUresult cuMemAllocManaged(CUdeviceptr *address, size_t size, unsigned flags) {
 }
 
 CUresult cuMemFree_v2(CUdeviceptr address) {
-    return release(address, 1 << ALLOCATION_DEVICE | 1 << ALLOCATION_MANAGED);
+    return release(address, ON_DEVICE, true);
 }
 
 CUresult cuMemFreeAsync(CUdeviceptr address, CUstream stream) {
     TRY(cuStreamSynchronize(stream));
-    return cuMemFree_v2(address);
+    return release(address, ON_DEVICE, false);
 }
 
 CUresult cuMemHostAlloc(void **pointer, size_t size, unsigned flags) {
@@ -81,7 +90,7 @@ CUresult cuMemAllocHost_v2(void **pointer, size_t size) {
 }
 
 CUresult cuMemFreeHost(void *pointer) {
-    return release((uintptr_t)pointer, 1 << ALLOCATION_PINNED);
+    return release((uintptr_t)pointer, 1 << ALLOCATION_PINNED, true);
 }
 
 CUresult cuMemHostRegister_v2(void *pointer, size_t size, unsigned flags) {
@@ -96,7 +105,7 @@ CUresult cuMemHostRegister_v2(void *pointer, size_t size, unsigned flags) {
 
 CUresult cuMemHostUnregister(void *pointer) {
     REQUIRE(pointer, INVALID_VALUE);
-    CUresult result = release((uintptr_t)pointer, 1 << ALLOCATION_REGISTERED);
+    CUresult result = release((uintptr_t)pointer, 1 << ALLOCATION_REGISTERED, false);
     return result == CUDA_ERROR_INVALID_VALUE ? CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED : result;
 }
 
@@ -144,30 +153,51 @@ static CUresult check_managed(CUdeviceptr address, size_t size, CUdevice device,
     return device == CPU_DEVICE ? CUDA_SUCCESS : check_device(device);
 }
 
+/* The device that a place is, as the older functions name it. */
+static CUresult device_at(CUmemLocation location, CUdevice *device) {
+    REQUIRE(location.type >= CU_MEM_LOCATION_TYPE_DEVICE &&
+                location.type <= CU_MEM_LOCATION_TYPE_HOST_NUMA_CURRENT,
+            INVALID_VALUE);
+    return GIVE(device, location.type == CU_MEM_LOCATION_TYPE_DEVICE ? location.id : CPU_DEVICE);
+}
+
+static bool names_a_place(int advice) {
+    return advice > CU_MEM_ADVISE_UNSET_READ_MOSTLY &&
+           advice != CU_MEM_ADVISE_UNSET_PREFERRED_LOCATION;
+}
+
 CUresult cuMemPrefetchAsync(CUdeviceptr address, size_t size, CUdevice device, CUstream stream) {
     return check_managed(address, size, device, stream);
 }
 
 CUresult cuMemPrefetchAsync_v2(CUdeviceptr address, size_t size, CUmemLocation location,
                                unsigned flags, CUstream stream) {
-    (void)location;
     REQUIRE(!flags, INVALID_VALUE);
-    return check_managed(address, size, 0, stream);
+    CUdevice device;
+    TRY(device_at(location, &device));
+    return check_managed(address, size, device, stream);
 }
 
 CUresult cuMemAdvise(CUdeviceptr address, size_t size, int advice, CUdevice device) {
-    (void)advice;
-    return check_managed(address, size, device, NULL);
+    REQUIRE(advice >= CU_MEM_ADVISE_SET_READ_MOSTLY && advice <= CU_MEM_ADVISE_UNSET_ACCESSED_BY,
+            INVALID_VALUE);
+    return check_managed(address, size, names_a_place(advice) ? device : 0, NULL);
 }
 
 CUresult cuMemAdvise_v2(CUdeviceptr address, size_t size, int advice, CUmemLocation location) {
-    (void)location;
-    return cuMemAdvise(address, size, advice, 0);
+    CUdevice device = 0;
+    if (names_a_place(advice))
+        TRY(device_at(location, &device));
+    return cuMemAdvise(address, size, advice, device);
 }
 
 CUresult cuStreamAttachMemAsync(CUstream stream, CUdeviceptr address, size_t size, unsigned flags) {
-    (void)flags;
-    return check_managed(address, size, 0, stream);
+    REQUIRE(is_power_of_two(flags) && flags <= CU_MEM_ATTACH_SINGLE, INVALID_VALUE);
+    TRY(check_managed(address, size, 0, stream));
+    size_t whole = 0;
+    if (size)
+        TRY(cuPointerGetAttribute(&whole, CU_POINTER_ATTRIBUTE_RANGE_SIZE, address));
+    return size == whole ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
 /* Memory that the driver does not know has a null region, and zeros for attributes. */
@@ -185,13 +215,21 @@ static CUresult give_attribute(void *value, CUpointer_attribute attribute, CUdev
     case CU_POINTER_ATTRIBUTE_HOST_POINTER:
         bits = !region || is_on_host(region) || is_managed(region) ? address : 0;
         break;
+    case CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE:
+        bits = region ? (uintptr_t)pool_of(region->allocation) : 0;
+        break;
+    case CU_POINTER_ATTRIBUTE_ALLOWED_HANDLE_TYPES:
+        break;
     case CU_POINTER_ATTRIBUTE_BUFFER_ID:
+    case CU_POINTER_ATTRIBUTE_MEMORY_BLOCK_ID:
         bits = region ? region->allocation->id : 0;
         break;
     case CU_POINTER_ATTRIBUTE_RANGE_START_ADDR:
+    case CU_POINTER_ATTRIBUTE_MAPPING_BASE_ADDR:
         bits = region ? region->start : 0;
         break;
     case CU_POINTER_ATTRIBUTE_RANGE_SIZE:
+    case CU_POINTER_ATTRIBUTE_MAPPING_SIZE:
         bits = region ? region->size : 0;
         break;
     case CU_POINTER_ATTRIBUTE_MEMORY_TYPE:
@@ -205,6 +243,12 @@ static CUresult give_attribute(void *value, CUpointer_attribute attribute, CUdev
     case CU_POINTER_ATTRIBUTE_SYNC_MEMOPS:
     case CU_POINTER_ATTRIBUTE_MAPPED:
         return GIVE((unsigned *)value, region != NULL);
+    case CU_POINTER_ATTRIBUTE_ACCESS_FLAGS:
+        return GIVE((unsigned *)value, region ? CU_MEM_ACCESS_FLAGS_PROT_READWRITE : 0);
+    case CU_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE:
+    case CU_POINTER_ATTRIBUTE_IS_GPU_DIRECT_RDMA_CAPABLE:
+    case CU_POINTER_ATTRIBUTE_IS_HW_DECOMPRESS_CAPABLE:
+        return GIVE((bool *)value, false);
     default:
         return CUDA_ERROR_INVALID_VALUE;
     }

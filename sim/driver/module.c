@@ -69,7 +69,11 @@ CUresult cuModuleLoadFatBinary(CUmodule *module, const void *image) {
 }
 
 CUresult cuModuleUnload(CUmodule module) {
-    return destroy_handle(OBJECT_MODULE, module);
+    ENTER();
+    REQUIRE(object_find(OBJECT_MODULE, module), INVALID_HANDLE);
+    REQUIRE(object_find(OBJECT_CONTEXT, module->object.parent), NOT_PERMITTED); /* a library's */
+    object_destroy(module);
+    return CUDA_SUCCESS;
 }
 
 CUresult cuModuleGetLoadingMode(int *mode) {
@@ -88,6 +92,7 @@ CUresult find_symbol(Module *module, const char *name, const Symbol **symbol, vo
 static CUresult find_variable(CUdeviceptr *address, size_t *size, Module *module, const char *name,
                               bool must_be_managed) {
     ENTER();
+    REQUIRE(address || size, INVALID_VALUE);
     const Symbol *symbol;
     TRY(find_symbol(module, name, &symbol, &(void **){NULL}));
     REQUIRE(symbol->space == SPACE_GLOBAL || symbol->space == SPACE_CONST, NOT_FOUND);
@@ -132,7 +137,7 @@ CUresult cuLibraryLoadFromFile(CUlibrary *library, const char *path, CUjit_optio
 // NOLINTEND(readability-non-const-parameter)
 
 CUresult cuLibraryUnload(CUlibrary library) {
-    return cuModuleUnload((Module *)library);
+    return destroy_handle(OBJECT_MODULE, library);
 }
 
 CUresult cuLibraryGetModule(CUmodule *module, CUlibrary library) {

@@ -103,6 +103,10 @@ CUresult cuMemPoolTrimTo(CUmemoryPool pool, size_t size) {
     return CUDA_SUCCESS;
 }
 
+Pool *pool_of(const Allocation *allocation) {
+    return allocation->tally ? (Pool *)((char *)allocation->tally - offsetof(Pool, used)) : NULL;
+}
+
 static void raise_mark(Pool *pool, CUmemPool_attribute mark) {
     if (pool->attributes[mark] < pool->used)
         pool->attributes[mark] = pool->used;

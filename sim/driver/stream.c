@@ -1,8 +1,12 @@
 /* Streams and events. No work is ever pending, so there is none to wait for. */
 #include "sim/driver/graph.h"
 
-/* Null and 1 name the legacy stream. */
-enum { PER_THREAD_STREAM = 2 };
+#include <stdlib.h>
+
+/* 1 names the legacy stream, and null either. */
+enum { PER_THREAD_STREAM = 2, ALL_EVENT_FLAGS = 7 };
+
+static _Thread_local bool null_is_own;
 
 typedef struct CUevent_st {
     Object object;
@@ -10,6 +14,10 @@ typedef struct CUevent_st {
     uint64_t time; /* zero until it is recorded */
     CapturePoint capture;
 } Event;
+
+void use_own_stream(bool is_own) {
+    null_is_own = is_own;
+}
 
 static bool is_default(CUstream handle) {
     return (uintptr_t)handle <= PER_THREAD_STREAM;
@@ -24,7 +32,10 @@ CUresult stream_context(CUstream stream, Context **context) {
 }
 
 static void release_stream(void *object) {
-    list_clear(&((Stream *)object)->capture.last);
+    Stream *stream = object;
+    abandon_capture(stream);
+    list_clear(&stream->capture.last);
+    free(stream->edges);
 }
 
 static CUresult create_stream(Context *context, Stream **stream) {
@@ -40,7 +51,7 @@ CUresult find_stream(Context *context, CUstream handle, Stream **stream) {
     static _Thread_local unsigned long long own_context_id;
     if (!is_default(handle))
         return GIVE(stream, handle);
-    bool is_own = (uintptr_t)handle == PER_THREAD_STREAM;
+    bool is_own = handle ? (uintptr_t)handle == PER_THREAD_STREAM : null_is_own;
     if (is_own && own_context_id != context->id) {
         own = NULL;
         own_context_id = context->id;
@@ -51,14 +62,19 @@ CUresult find_stream(Context *context, CUstream handle, Stream **stream) {
     return GIVE(stream, *kept);
 }
 
+static void set_priority(Stream *stream, int priority) {
+    stream->priority = priority > 0                   ? 0
+                       : priority < GREATEST_PRIORITY ? GREATEST_PRIORITY
+                                                      : priority;
+    memcpy(stream->attributes[CU_LAUNCH_ATTRIBUTE_PRIORITY], &stream->priority, sizeof priority);
+}
+
 CUresult cuStreamCreateWithPriority(CUstream *stream, unsigned flags, int priority) {
     ENTER_CONTEXT();
     REQUIRE(stream && flags <= CU_STREAM_NON_BLOCKING, INVALID_VALUE);
     TRY(create_stream(context, stream));
     (*stream)->flags = flags;
-    (*stream)->priority = priority > 0                   ? 0
-                          : priority < GREATEST_PRIORITY ? GREATEST_PRIORITY
-                                                         : priority;
+    set_priority(*stream, priority);
     return CUDA_SUCCESS;
 }
 
@@ -95,22 +111,32 @@ CUresult cuStreamGetDevice(CUstream stream, CUdevice *device) {
     return GIVE(device, 0);
 }
 
+static bool is_for_streams(CUlaunchAttributeID attribute) {
+    return attribute == CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW ||
+           attribute == CU_LAUNCH_ATTRIBUTE_SYNCHRONIZATION_POLICY ||
+           (attribute >= CU_LAUNCH_ATTRIBUTE_PRIORITY &&
+            attribute <= CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN);
+}
+
 CUresult cuStreamSetAttribute(CUstream handle, CUlaunchAttributeID attribute, const void *value) {
     ENTER_HANDLE(handle);
-    REQUIRE(value && attribute < COUNT_OF(stream->attributes), INVALID_VALUE);
+    REQUIRE(value && is_for_streams(attribute), INVALID_VALUE);
     memcpy(stream->attributes[attribute], value, sizeof *stream->attributes);
+    if (attribute == CU_LAUNCH_ATTRIBUTE_PRIORITY)
+        set_priority(stream, *(const int *)value);
     return CUDA_SUCCESS;
 }
 
 CUresult cuStreamGetAttribute(CUstream handle, CUlaunchAttributeID attribute, void *value) {
     ENTER_HANDLE(handle);
-    REQUIRE(value && attribute < COUNT_OF(stream->attributes), INVALID_VALUE);
+    REQUIRE(value && is_for_streams(attribute), INVALID_VALUE);
     memcpy(value, stream->attributes[attribute], sizeof *stream->attributes);
     return CUDA_SUCCESS;
 }
 
 CUresult cuStreamSynchronize(CUstream handle) {
     ENTER_HANDLE(handle);
+    TRY(forbid_implicit_capture(context, stream));
     return forbid_capture(&stream->capture, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
 }
 
@@ -157,7 +183,8 @@ static void release_event(void *object) {
 
 CUresult cuEventCreate(CUevent *event, unsigned flags) {
     ENTER_CONTEXT();
-    REQUIRE(event, INVALID_VALUE);
+    REQUIRE(event && flags <= ALL_EVENT_FLAGS, INVALID_VALUE);
+    REQUIRE(!(flags & CU_EVENT_INTERPROCESS) || flags & CU_EVENT_DISABLE_TIMING, INVALID_VALUE);
     *event = object_create(OBJECT_EVENT, sizeof(Event), context, release_event);
     REQUIRE(*event, OUT_OF_MEMORY);
     (*event)->flags = flags;
@@ -185,8 +212,10 @@ static const Work WAIT_WORK = {.type = CU_GRAPH_NODE_TYPE_WAIT_EVENT};
 
 CUresult cuEventRecordWithFlags(CUevent event, CUstream handle, unsigned flags) {
     ENTER_HANDLE(handle);
-    REQUIRE(object_find(OBJECT_EVENT, event), INVALID_HANDLE);
+    REQUIRE(object_find(OBJECT_EVENT, event) && event->object.parent == &context->object,
+            INVALID_HANDLE);
     REQUIRE(flags <= CU_EVENT_RECORD_EXTERNAL, INVALID_VALUE);
+    REQUIRE(!flags || captured_graph(&stream->capture), ILLEGAL_STATE);
     if (flags || !captured_graph(&stream->capture))
         return submit(context, stream, record_work(&event));
     event->capture.graph = NULL;
@@ -200,7 +229,9 @@ CUresult cuEventRecord(CUevent event, CUstream stream) {
 CUresult cuStreamWaitEvent(CUstream handle, CUevent event, unsigned flags) {
     ENTER_HANDLE(handle);
     REQUIRE(object_find(OBJECT_EVENT, event), INVALID_HANDLE);
-    if (flags == CU_EVENT_WAIT_EXTERNAL)
+    REQUIRE(flags <= CU_EVENT_WAIT_EXTERNAL, INVALID_VALUE);
+    REQUIRE(!flags || captured_graph(&stream->capture), ILLEGAL_STATE);
+    if (flags)
         return submit(context, stream, WAIT_WORK);
     if (!captured_graph(&event->capture))
         return CUDA_SUCCESS;

@@ -82,10 +82,18 @@ static CUresult find(uint64_t handle, Texture **texture) {
     return *texture ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
+static bool is_aligned(const CUDA_RESOURCE_DESC *resource) {
+    size_t start = resource->resType >= CU_RESOURCE_TYPE_LINEAR ? resource->res.linear.devPtr : 0;
+    size_t pitch =
+        resource->resType == CU_RESOURCE_TYPE_PITCH2D ? resource->res.pitch2D.pitchInBytes : 0;
+    return start % (size_t)device_attribute(CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT) == 0 &&
+           pitch % (size_t)device_attribute(CU_DEVICE_ATTRIBUTE_TEXTURE_PITCH_ALIGNMENT) == 0;
+}
+
 CUresult cuTexObjectCreate(CUtexObject *handle, const CUDA_RESOURCE_DESC *resource,
                            const CUDA_TEXTURE_DESC *sampling, const void *resource_view) {
     ENTER_CONTEXT();
-    REQUIRE(handle && resource && sampling, INVALID_VALUE);
+    REQUIRE(handle && resource && sampling && is_aligned(resource), INVALID_VALUE);
     REQUIRE(!resource_view, NOT_SUPPORTED);
     View view = blank_view(*sampling);
     Texture *texture;

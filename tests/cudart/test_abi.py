@@ -1,4 +1,4 @@
-"""Our own declarations of the runtime API, against NVIDIA's headers and library."""
+"""Our declarations of the runtime API and the driver API, against NVIDIA's own."""
 
 import json
 import re
@@ -67,7 +67,7 @@ def test_layouts_and_constants():
 def signatures(ir, keyword):
     """How each function is called, as the IR's types say it."""
     noise = r" ?(dso_local|noundef|dead_on_unwind|noalias|writable|align \d+|%\d+)"
-    pattern = rf"^{keyword} (.*) @(cuda\w+)(\(.*\))"
+    pattern = rf"^{keyword} (.*) @(cu(?:da|[A-Z])\w+)(\(.*\))"
     found = re.findall(pattern, re.sub(noise, "", ir), re.MULTILINE)
     return {name: result + parameters for result, name, parameters in found}
 
@@ -82,10 +82,31 @@ def test_signatures():
     assert ours == signatures(clang(*flags, "-", source=THEIR_HEADERS + uses), "declare")
 
 
-def test_exports_what_nvidias_library_does():
-    def exports(library):
-        listing = run("nm", "--dynamic", "--defined-only", "--with-symbol-versions", library)
-        return set(re.findall(r" T (\S+)", listing.stdout))
+def exports(library):
+    listing = run("nm", "--dynamic", "--defined-only", "--with-symbol-versions", library)
+    return set(re.findall(r" T (\S+)", listing.stdout))
 
+
+@pytest.mark.parametrize("macros", [[], ["-DCUDA_API_PER_THREAD_DEFAULT_STREAM"]])
+def test_the_simulator_has_every_function_of_cuda_h_with_its_signature(macros):
+    flags = ["-xc", *macros, *their_flags()]
+    header = clang("-E", *flags, "-", source="#include <cuda.h>")
+    names = set(re.findall(r"(?<!inline )CUresult\s+(cu\w+)\(", header))
+    assert names - exports(SIMULATOR) == set()
+
+    def declared(flags, text, names):
+        uses = "".join(f"void *use_{name} = {name};\n" for name in names)
+        ir = clang("-S", "-emit-llvm", "-o-", *flags, "-", source=text + uses)
+        return signatures(ir, "declare") | signatures(ir, "define")
+
+    source = (ROOT / "sim/driver/per_thread.c").read_text()
+    names -= set(re.findall(r"NO\((\w+)", (ROOT / "sim/driver/unsupported.c").read_text()))
+    ours = declared(["-xc", *OUR_FLAGS, "-I", ROOT], source, names)
+    assert len(names) > 200
+    theirs = declared(flags, "#include <cuda.h>\n", names)
+    assert [name for name in names if ours[name] != theirs[name]] == []
+
+
+def test_exports_what_nvidias_library_does():
     theirs = in_toolkit("lib64/libcudart.so.13", "lib/libcudart.so.13")
     assert exports(SIMULATOR.with_name("libcudart.so.13")) == exports(theirs)

@@ -49,7 +49,7 @@ typedef enum LlvmOpcode {
     LLVM_OP_FPEXT,
     LLVM_OP_PTRTOINT, /* and ptrtoaddr */
     LLVM_OP_INTTOPTR,
-    LLVM_OP_BITCAST,       /* between typed pointers, this changes nothing */
+    LLVM_OP_BITCAST,       /* of a byte type, also to and from pointers */
     LLVM_OP_ADDRSPACECAST, /* between different spaces */
 
     LLVM_OP_ICMP, /* left, right; with `predicate` */
@@ -63,6 +63,8 @@ typedef enum LlvmOpcode {
     LLVM_OP_SHUFFLEVECTOR,  /* left, right, a constant mask that llvm_constant_element can read */
     LLVM_OP_EXTRACTVALUE,   /* aggregate; see llvm_indices */
     LLVM_OP_INSERTVALUE,    /* aggregate, member; see llvm_indices */
+    LLVM_OP_BITEXTRACT,     /* bytes, the i32 position of the result's lowest bit */
+    LLVM_OP_BITINSERT,      /* bytes, a value, the same position for that */
 
     LLVM_OP_ALLOCA,        /* the count, an integer, of `element_type` */
     LLVM_OP_GETELEMENTPTR, /* base, indices over `element_type`; any of them may be a vector. An
@@ -93,7 +95,7 @@ enum {
     LLVM_FLAG_SAME_SIGN = 1 << 5,
     LLVM_FLAG_IN_BOUNDS = 1 << 6,
     LLVM_FLAG_VOLATILE = 1 << 7,
-    LLVM_FLAG_WEAK = 1 << 8,
+    LLVM_FLAG_ELEMENTWISE = 1 << 8, /* each lane of an atomic vector is atomic on its own */
     LLVM_FLAG_NO_NANS = 1 << 9,
     LLVM_FLAG_NO_INFINITIES = 1 << 10,
     LLVM_FLAG_NO_SIGNED_ZEROS = 1 << 11,

@@ -1,7 +1,6 @@
 #include "read/check.h"
 
 enum {
-
     BIT_INTEGER = 1 << LLVM_TYPE_INTEGER,
     BIT_FLOAT = 1 << LLVM_TYPE_FLOAT,
     BIT_POINTER = 1 << LLVM_TYPE_POINTER,
@@ -105,8 +104,11 @@ static bool is_valid_cast(const Reader *reader, LlvmOpcode opcode, const LlvmTyp
     const LlvmTypeInfo *to = scalar_of(reader, target);
     if (opcode == LLVM_OP_BITCAST) {
         bool has_pointers = from->kind == LLVM_TYPE_POINTER || to->kind == LLVM_TYPE_POINTER;
-        return source->bits && source->bits == target->bits && (!has_pointers || from == to) &&
-               !from->foreign && !to->foreign;
+        /* A byte type, which is taken as an integer, may be cast to a pointer and back. */
+        bool has_bytes = reader->has_byte_types &&
+                         (from->kind == LLVM_TYPE_INTEGER || to->kind == LLVM_TYPE_INTEGER);
+        return source->bits && source->bits == target->bits &&
+               (!has_pointers || has_bytes || from == to) && !from->foreign && !to->foreign;
     }
     int growth = (to->bits > from->bits) - (to->bits < from->bits);
     return from->kind == casts[opcode].from && to->kind == casts[opcode].to && from != to &&
@@ -114,21 +116,7 @@ static bool is_valid_cast(const Reader *reader, LlvmOpcode opcode, const LlvmTyp
            (casts[opcode].growth == 0 || casts[opcode].growth == growth);
 }
 
-/* A byte type, unlike an integer, may be bitcast to a pointer and back. */
-static LlvmOpcode byte_cast_opcode(const LlvmTypeInfo *source, const LlvmTypeInfo *target) {
-    if (source->bits != target->bits)
-        return LLVM_OP_BITCAST;
-    if (source->scalar_kind == LLVM_TYPE_POINTER && target->scalar_kind == LLVM_TYPE_INTEGER)
-        return LLVM_OP_PTRTOINT;
-    if (source->scalar_kind == LLVM_TYPE_INTEGER && target->scalar_kind == LLVM_TYPE_POINTER)
-        return LLVM_OP_INTTOPTR;
-    return LLVM_OP_BITCAST;
-}
-
 static void check_cast(Reader *reader, LlvmInstruction *cast, LlvmType source) {
-    if (UNLIKELY(reader->has_byte_types) && cast->opcode == LLVM_OP_BITCAST)
-        cast->opcode =
-            byte_cast_opcode(reader_type(reader, source), reader_type(reader, cast->type));
     if (is_valid_cast(reader, cast->opcode, reader_type(reader, source),
                       reader_type(reader, cast->type)))
         return;
@@ -236,6 +224,20 @@ static LlvmType check_member_access(Reader *reader, LlvmInstruction *access,
     return operands[0].type;
 }
 
+static LlvmType check_bit_access(Reader *reader, const LlvmInstruction *access,
+                                 const TypedValue *operands) {
+    bool is_insertion = access->opcode == LLVM_OP_BITINSERT;
+    const LlvmTypeInfo *bytes =
+        require_kind(reader, access, operands[0].type, BIT_INTEGER, "bytes");
+    LlvmType field = is_insertion ? operands[1].type : access->type;
+    require_scalar_kind(reader, access, field, BIT_INTEGER | BIT_FLOAT | BIT_POINTER,
+                        "a number or a pointer");
+    require(reader, access, reader_type(reader, field)->bits <= bytes->bits,
+            "has a value that is wider than its bytes");
+    require_type(reader, access, "a position", operands[1 + is_insertion].type, LLVM_I32);
+    return is_insertion ? operands[0].type : field;
+}
+
 /* ---- Memory ---- */
 
 /* The field that `index` selects. A vector of equal indices is replaced by one of them. */
@@ -336,7 +338,7 @@ static void check_atomic(Reader *reader, LlvmInstruction *access, LlvmType type)
     else if (FLOAT_OPERATIONS >> access->atomic.operation & 1)
         require_scalar_kind(reader, access, type, BIT_FLOAT, "a floating-point value");
     else
-        require_kind(reader, access, type, BIT_INTEGER, "an integer for this operation");
+        require_scalar_kind(reader, access, type, BIT_INTEGER, "integers for this operation");
     uint32_t bits = reader_type(reader, type)->bits;
     if (bits < 8 || !is_power_of_two(bits))
         wrong_type(reader, access, "a power of two bytes to be atomic", type);
@@ -403,6 +405,9 @@ static LlvmType result_type(Reader *reader, LlvmInstruction *instruction, TypedV
     case LLVM_OP_EXTRACTVALUE:
     case LLVM_OP_INSERTVALUE:
         return check_member_access(reader, instruction, operands);
+    case LLVM_OP_BITEXTRACT:
+    case LLVM_OP_BITINSERT:
+        return check_bit_access(reader, instruction, operands);
     case LLVM_OP_ALLOCA:
         check_alloca(reader, instruction, operands);
         return instruction->type;

@@ -29,38 +29,79 @@ static bool set_rule(LlvmLayout *layout, LlvmLayoutRule rule) {
     return true;
 }
 
-/* Reads up to five numbers with colons between them; one that is left out is zero. Returns how many
- * there were, or zero if the text is anything else. */
-static uint32_t parse_numbers(String text, uint32_t numbers[5]) {
-    uint32_t count = 1;
-    for (uint32_t i = 0; i < text.length; i++) {
-        uint32_t digit = (uint8_t)text.data[i] - (uint32_t)'0';
-        if (text.data[i] == ':' && count < 5)
-            count++;
-        else if (digit < 10 && numbers[count - 1] < 1U << 24)
-            numbers[count - 1] = numbers[count - 1] * 10 + digit;
-        else
-            return 0;
-    }
-    return count;
+/* Takes an item off the front of a layout string. */
+static String take_item(String *text) {
+    const char *dash = memchr(text->data, '-', text->length);
+    String item = {text->data, dash ? (uint32_t)(dash - text->data) : text->length};
+    uint32_t taken = item.length + (dash != NULL);
+    *text = (String){text->data + taken, text->length - taken};
+    return item;
 }
 
-static const char *parse_rule(LlvmLayout *layout, char letter, String text) {
-    uint32_t numbers[5] = {0};
+/* What follows an item's letter, as in "3(shared):32:32". */
+typedef struct Fields {
+    uint32_t numbers[5]; /* one that is left out is zero */
+    uint32_t count;      /* zero if the text is malformed */
+    String name;
+} Fields;
+
+static Fields parse_fields(String text) {
+    Fields fields = {.count = 1, .name = STRING("")};
+    for (const char *at = text.data, *end = at + text.length; at < end; at++) {
+        uint32_t digit = (uint8_t)*at - (uint32_t)'0';
+        uint32_t *number = &fields.numbers[fields.count - 1];
+        const char *close = *at == '(' ? memchr(at, ')', (size_t)(end - at)) : NULL;
+        if (*at == ':' && fields.count < COUNT_OF(fields.numbers)) {
+            fields.count++;
+        } else if (digit < 10 && *number < 1U << 24) {
+            *number = *number * 10 + digit;
+        } else if (close && fields.count == 1) {
+            fields.name = (String){at + 1, (uint32_t)(close - at - 1)};
+            at = close;
+        } else {
+            return (Fields){.name = STRING("")};
+        }
+    }
+    return fields;
+}
+
+/* Two flags of a pointer change nothing here: its bits are unstable, and its null is zero. */
+static Fields item_fields(String item) {
+    bool is_pointer = item.data[0] == 'p';
+    String rest = {item.data + 1, item.length - 1};
+    while (is_pointer && (string_consume(&rest, "u") || string_consume(&rest, "z")))
+        continue;
+    return parse_fields(rest);
+}
+
+static const char *pointer_problem(const Fields *fields) {
+    uint32_t bits = fields->numbers[1];
+    if (fields->numbers[0] == 0 && bits != 64)
+        return "has generic pointers that are not 64 bits wide: only 64-bit NVPTX is supported";
+    if (bits != 32 && bits != 64)
+        return "has pointers that are neither 32 nor 64 bits wide";
+    if (fields->count == 5 && fields->numbers[4] != bits)
+        return "has pointers whose indices are of another width, which NVPTX does not";
+    return NULL;
+}
+
+static const char *parse_rule(LlvmLayout *layout, String item) {
+    char letter = item.data[0];
     bool is_pointer = letter == 'p';
-    if (parse_numbers(text, numbers) < (is_pointer ? 3 : 2))
-        return MALFORMED;
-    uint32_t alignment = numbers[is_pointer ? 2 : 1];
+    Fields fields = item_fields(item);
+    if (fields.count < (is_pointer ? 3 : 2))
+        return is_pointer && item.length > 1 && strchr("eo", item.data[1])
+                   ? "has pointers with external state or a null of ones, which NVPTX does not"
+                   : MALFORMED;
+    uint32_t alignment = fields.numbers[is_pointer ? 2 : 1];
     if (letter == 'a' && alignment == 0)
         alignment = 8;
     if (alignment < 8 || !is_power_of_two(alignment))
         return "has an alignment that is not a power of two bytes";
-    if (is_pointer && numbers[0] == 0 && numbers[1] != 64)
-        return "has generic pointers that are not 64 bits wide: only 64-bit NVPTX is supported";
-    if (is_pointer && numbers[1] != 32 && numbers[1] != 64)
-        return "has pointers that are neither 32 nor 64 bits wide";
-    LlvmLayoutRule rule = {letter, true, is_pointer ? (uint16_t)numbers[1] : 0,
-                           letter == 'a' ? 0 : numbers[0], alignment / 8};
+    if (is_pointer && pointer_problem(&fields))
+        return pointer_problem(&fields);
+    LlvmLayoutRule rule = {letter, true, is_pointer ? (uint16_t)fields.numbers[1] : 0,
+                           letter == 'a' ? 0 : fields.numbers[0], alignment / 8};
     return set_rule(layout, rule) ? NULL : "has too many items";
 }
 
@@ -77,7 +118,7 @@ static const char *parse_item(LlvmLayout *layout, String item) {
     case 'v':
         if (string_is(item, "ve"))
             return "aligns vectors by their elements, which NVPTX does not";
-        return parse_rule(layout, item.data[0], (String){item.data + 1, item.length - 1});
+        return parse_rule(layout, item);
     case 'A':
     case 'F':
     case 'G':
@@ -96,14 +137,28 @@ static const char *parse_item(LlvmLayout *layout, String item) {
 const char *llvm_layout_parse(LlvmLayout *layout, String text) {
     memcpy(layout->rules, DEFAULT_RULES, sizeof DEFAULT_RULES);
     layout->rule_count = COUNT_OF(DEFAULT_RULES);
-    for (uint32_t start = 0, end = 0; start < text.length; start = ++end) {
-        while (end < text.length && text.data[end] != '-')
-            end++;
-        const char *problem = parse_item(layout, (String){text.data + start, end - start});
+    while (text.length) {
+        const char *problem = parse_item(layout, take_item(&text));
         if (problem)
             return problem;
     }
     return NULL;
+}
+
+bool llvm_layout_find_space(String text, String name, uint32_t *address_space) {
+    bool is_letter = string_is(name, "A") || string_is(name, "G") || string_is(name, "P");
+    *address_space = 0;
+    while (text.length && name.length) {
+        String item = take_item(&text);
+        if (!item.length || item.data[0] != (is_letter ? name.data[0] : 'p'))
+            continue;
+        Fields fields = item_fields(item);
+        if (is_letter || string_equals(fields.name, name)) {
+            *address_space = fields.numbers[0];
+            return true;
+        }
+    }
+    return is_letter;
 }
 
 void llvm_layout_merge(LlvmLayout *layout, const LlvmLayout *other) {

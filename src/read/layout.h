@@ -21,6 +21,10 @@ typedef struct LlvmLayout {
 /* Reads a layout string. Returns null, or what is wrong with it. */
 const char *llvm_layout_parse(LlvmLayout *layout, String text);
 
+/* Whether a layout string has an address space of this name; if so, gives its number. "A", "G" and
+ * "P" are those of allocas, globals and code, and are zero unless it says otherwise. */
+bool llvm_layout_find_space(String text, String name, uint32_t *address_space);
+
 /* Adds the rules that `other` states and `layout` does not. */
 void llvm_layout_merge(LlvmLayout *layout, const LlvmLayout *other);
 

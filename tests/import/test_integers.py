@@ -139,6 +139,9 @@ def test_overflow_and_saturation(width):
         operands = f"{kind}({kind} %a, {kind} %b)"
         if name != "mul":
             yield Case(kind, f"call {kind} @llvm.{sign}{name}.sat.{operands}", saturated)
+        else:
+            text = f"call {kind} @llvm.{sign}mulh.{operands}"
+            yield Case(kind, text, lambda a, b: exact(a, b) >> width)
         if name != "shl":
             pair = f"{{{kind}, i1}}"
             text = f"%t = call {pair} @llvm.{sign}{name}.with.overflow.{operands}\n"

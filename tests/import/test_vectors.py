@@ -88,6 +88,9 @@ def test_rearranging_intrinsics(lane):
         f"call {double} @llvm.vector.reverse({double} %a)": [3, 2, 1, 0],
         f"call {double} @llvm.vector.insert({double} %a, {kind} %b, i64 2)": [0, 1, 4, 5],
         f"{inner}%r = call {double} @llvm.vector.interleave2({kind} %t, {kind} %b)": [2, 4, 3, 5],
+        f"call {kind} @llvm.vector.splice({kind} %b, {kind} %b, i32 -1)": [5, 4],
+        f"{inner}%r = call {kind} @llvm.vector.splice.left({kind} %t, {kind} %b, i32 1)": [3, 4],
+        f"{inner}%r = call {kind} @llvm.vector.splice.right({kind} %t, {kind} %b, i32 2)": [2, 3],
         apart + "0": [0, 2],
         apart + "1": [1, 3],
     }
@@ -119,6 +122,27 @@ def test_reductions(kind):
         for spelling in ("vector.reduce", "experimental.vector.reduce")
     ]
     check([kind], random_rows([kind]), cases)
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"), [("sdiv", -3), ("srem", -1), ("udiv", 2**31 - 4), ("urem", 1)]
+)
+def test_masked_division(name, expected):
+    body = f"""
+    %b = insertelement <2 x i32> splat (i32 2), i32 %zero, i32 0
+    %on = icmp ne <2 x i32> %b, zeroinitializer
+    %r = call <2 x i32> @llvm.masked.{name}(<2 x i32> <i32 1, i32 -7>, <2 x i32> %b, <2 x i1> %on)
+    %lane = extractelement <2 x i32> %r, i32 1
+    store i32 %lane, ptr %out"""
+    assert_stores(body, [expected])
+
+
+@pytest.mark.parametrize(("name", "expected"), [("fminimumnum", 1.0), ("fmaximumnum", 2.0)])
+def test_reductions_that_pass_over_a_nan(name, expected):
+    body = f"""
+    %r = call float @llvm.vector.reduce.{name}(<3 x float> <float +qnan, float 2.0, float 1.0>)
+    store float %r, ptr %out"""
+    assert_stores(body, [expected], code="f")
 
 
 def test_float_reductions_go_in_order():

@@ -12,6 +12,10 @@ from read.forms import INPUTS, TARGET, bitcode, convert
 TYPED = (INPUTS / "typed.ll").read_text()
 OPAQUE = (INPUTS / "opaque.ll").read_text()
 TYPED_14 = TYPED.replace("byval align", "byval(%0) align")
+NEWEST = [
+    *(0x3FC00000, 0x3DCCCCCD, 0xFF800000, 0x7FC00000, 0x7F800005, 0x40400000),
+    *(0x7FC00001, 0x40003C00, 0, 12, 0x3C0000, 12, 0xC0),
+]
 
 
 def ptx(module, *options):
@@ -26,13 +30,8 @@ def ptx(module, *options):
         ("typed.ll", [42, 77, 2**32 - 3, 0x5C2261, 12, 15, 18, 9]),
         ("typed.llvm7.bc", [42, 77, 2**32 - 3, 0x5C2261, 12, 15, 18, 9]),
         ("opaque.ll", [21, 5, 11, 1, 76]),
-        (
-            "newest.ll",
-            [
-                *(0x3FC00000, 0x3DCCCCCD, 0xFF800000, 0x7FC00000, 0x7F800005, 0x40400000),
-                *(0x7FC00001, 0x40003C00),
-            ],
-        ),
+        ("newest.ll", NEWEST),
+        ("newest.llvm24.bc", NEWEST),
     ],
 )
 def test_values(name, expected):
@@ -72,6 +71,15 @@ def test_cpp(version, flags):
         [36, 0, 4],
         top="declare void @compute(ptr, i32)",
         others=[compiler.Module(binary, lazy=True)],
+    )
+
+
+@pytest.mark.parametrize("convention", ["fastcc", "webkit_jscc", "preserve_mostcc", "cc 10"])
+def test_calling_conventions_are_ignored(convention):
+    assert_stores(
+        f'%r = call {convention} i32 @f(i32 %zero) ["tag"(ptr %out)]\nstore i32 %r, ptr %out',
+        [3],
+        top=f"define {convention} i32 @f(i32 %a) {{ %r = add i32 %a, 3 ret i32 %r }}",
     )
 
 

@@ -61,8 +61,8 @@ typedef struct Decoder {
     Stream stream;
     const BitBlock *module;
     String string_table;
-    uint32_t name_fields; /* two if a global's record starts with its place in that table */
-    uint32_t alloca_space;
+    uint32_t name_fields;  /* two if a global's record starts with its place in that table */
+    uint32_t alloca_space; /* the layout's, which an alloca in it does not state */
 
     ARRAY(GlobalRecord) globals;
     const BitBlock *symbol_block;

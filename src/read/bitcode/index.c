@@ -44,17 +44,6 @@ static void index_comdat(Decoder *decoder, const Record *record) {
     ARRAY_PUSH(decoder->reader.arena, &decoder->comdats, name);
 }
 
-/* An alloca states its address space only if that is not the one after the layout's 'A'. */
-static uint32_t alloca_space_of(String layout) {
-    const char *letter = memchr(layout.data, 'A', layout.length);
-    if (!letter)
-        return 0;
-    uint32_t space = 0;
-    for (const char *at = letter + 1; at < layout.data + layout.length && *at != '-'; at++)
-        space = space * 10 + (uint32_t)(*at - '0');
-    return space;
-}
-
 static void index_property(Decoder *decoder, const Record *record) {
     Reader *reader = &decoder->reader;
     String text = record_string(&decoder->stream, record, 0);
@@ -64,7 +53,7 @@ static void index_property(Decoder *decoder, const Record *record) {
         break;
     case MODULE_LAYOUT:
         reader->layout_text = text;
-        decoder->alloca_space = alloca_space_of(text);
+        llvm_layout_find_space(text, STRING("A"), &decoder->alloca_space);
         break;
     case MODULE_ASSEMBLY:
         reader_add_assembly(reader, text);

@@ -35,6 +35,8 @@ enum {
     CODE_NEGATION = 56,
     CODE_FREEZE = 58,
     CODE_ATOMIC_UPDATE = 59,
+    CODE_BIT_INSERT = 67,
+    CODE_BIT_EXTRACT = 68,
 };
 
 /* ---- Operands ---- */
@@ -201,8 +203,10 @@ static void decode_load_or_store(BodyDecoder *body, LlvmInstruction *access) {
     }
     access->alignment_log2 = alignment_log2(body, take(body));
     take_volatility(body, access);
-    if (body->record->code == CODE_ATOMIC_LOAD || body->record->code == CODE_ATOMIC_STORE)
+    if (body->record->code == CODE_ATOMIC_LOAD || body->record->code == CODE_ATOMIC_STORE) {
         take_ordering_and_scope(body, access);
+        access->flags |= take_optional(body) ? LLVM_FLAG_ELEMENTWISE : 0;
+    }
 }
 
 static void push_untyped_update(BodyDecoder *body) {
@@ -225,7 +229,9 @@ static void decode_atomic_update(BodyDecoder *body, LlvmInstruction *update) {
         push_untyped_update(body);
     else
         push_typed_value(body);
-    uint64_t operation = take(body) & ~(uint64_t)ELEMENTWISE;
+    uint64_t operation = take(body);
+    update->flags = operation & ELEMENTWISE ? LLVM_FLAG_ELEMENTWISE : 0;
+    operation &= ~(uint64_t)ELEMENTWISE;
     if (operation >= LLVM_ATOMIC_COUNT)
         fault(body, "an operation of 'atomicrmw' is unknown");
     update->atomic.operation = (uint8_t)operation;
@@ -240,7 +246,7 @@ static void decode_exchange(BodyDecoder *body, LlvmInstruction *exchange) {
     take_volatility(body, exchange);
     take_ordering_and_scope(body, exchange);
     exchange->atomic.failure_ordering = take_ordering(body);
-    exchange->flags |= take(body) ? LLVM_FLAG_WEAK : 0;
+    take(body); /* whether it is weak */
     exchange->alignment_log2 = alignment_log2(body, take_optional(body));
 }
 
@@ -435,6 +441,15 @@ static void decode_vector_operation(BodyDecoder *body, LlvmOpcode opcode) {
     push_typed_value(body);
 }
 
+static void decode_bit_access(BodyDecoder *body, LlvmInstruction *access) {
+    if (access->opcode == LLVM_OP_BITEXTRACT)
+        access->type = take_type(body);
+    else
+        push_typed_value(body);
+    push_typed_value(body);
+    push_typed_value(body);
+}
+
 /* By the code of a record. For some, an operand picks the opcode among its kind. */
 static const uint8_t OPCODES[] = {
     [CODE_BINARY] = LLVM_OP_ADD,
@@ -468,6 +483,8 @@ static const uint8_t OPCODES[] = {
     [CODE_NEGATION] = LLVM_OP_FNEG,
     [CODE_FREEZE] = LLVM_OP_FREEZE,
     [CODE_ATOMIC_UPDATE] = LLVM_OP_ATOMICRMW,
+    [CODE_BIT_INSERT] = LLVM_OP_BITINSERT,
+    [CODE_BIT_EXTRACT] = LLVM_OP_BITEXTRACT,
 };
 
 uint32_t decode_instruction(BodyDecoder *body) {
@@ -507,6 +524,10 @@ uint32_t decode_instruction(BodyDecoder *body) {
         if (opcode == LLVM_OP_INSERTVALUE)
             push_typed_value(body);
         push_indices(body);
+        break;
+    case LLVM_OP_BITEXTRACT:
+    case LLVM_OP_BITINSERT:
+        decode_bit_access(body, &instruction);
         break;
     case LLVM_OP_ALLOCA:
         decode_alloca(body, &instruction);

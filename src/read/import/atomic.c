@@ -319,18 +319,43 @@ static AtomicSite find_site(Importer *importer, const LlvmInstruction *instructi
     return (AtomicSite){importer, type, word_parts(bits), *parts_of(importer, pointer), access};
 }
 
-const Value *import_atomic(Importer *importer, const LlvmInstruction *instruction) {
-    const LlvmValue *operands = instruction->operands;
-    if (instruction->opcode == LLVM_OP_LOAD) {
-        AtomicSite site = find_site(importer, instruction, operands[0], instruction->type);
-        return from_word(&site, access_word(&site, OP_LOAD, NULL, NULL));
+/* A load makes no use of `value`, and a store gives it back. */
+static const Value *perform(const AtomicSite *site, const LlvmInstruction *instruction,
+                            const Value *value) {
+    switch (instruction->opcode) {
+    case LLVM_OP_LOAD:
+        return from_word(site, access_word(site, OP_LOAD, NULL, NULL));
+    case LLVM_OP_STORE:
+        access_word(site, OP_STORE, to_word(site, value), NULL);
+        return value;
+    case LLVM_OP_CMPXCHG:
+        return compare_and_swap(site, value, parts_of(site->importer, instruction->operands[2]));
+    default:
+        return update(*site, instruction->atomic.operation, value);
     }
+}
+
+const Value *import_atomic(Importer *importer, const LlvmInstruction *instruction) {
+    bool is_load = instruction->opcode == LLVM_OP_LOAD;
     bool is_store = instruction->opcode == LLVM_OP_STORE;
-    Operand value = operand_of(importer, operands[!is_store]);
-    AtomicSite site = find_site(importer, instruction, operands[is_store], value.type);
-    if (is_store)
-        return access_word(&site, OP_STORE, to_word(&site, value.parts), NULL);
-    if (instruction->opcode == LLVM_OP_CMPXCHG)
-        return compare_and_swap(&site, value.parts, parts_of(importer, operands[2]));
-    return update(site, instruction->atomic.operation, value.parts);
+    LlvmValue pointer = instruction->operands[is_store];
+    Operand value =
+        is_load ? (Operand){instruction->type, 0, blank_parts(importer, instruction->type, false)}
+                : operand_of(importer, instruction->operands[!is_store]);
+    /* Lanes that together fit in 32 bits, such as two halves, are quicker as one word. */
+    uint32_t bits = type_info(importer, value.type)->bits;
+    if (!(instruction->flags & LLVM_FLAG_ELEMENTWISE) ||
+        (bits <= 32 && instruction->alignment_log2 >= trailing_zeros(bits / 8))) {
+        AtomicSite site = find_site(importer, instruction, pointer, value.type);
+        return perform(&site, instruction, value.parts);
+    }
+    const Shape *shape = shape_of(importer, value.type);
+    AtomicSite site = find_site(importer, instruction, pointer, shape->lane_type);
+    Value *results = new_parts(importer, shape->parts.count);
+    for (uint32_t i = 0; i < shape->parts.count; i += shape->lane_parts) {
+        copy_parts(results + i, perform(&site, instruction, value.parts + i), shape->lane_parts);
+        site.address =
+            build_immediate(importer->builder, OP_OFFSET, site.address, shape->lane_bits / 8);
+    }
+    return results;
 }

@@ -1,4 +1,4 @@
-/* LLVM's casts. */
+/* LLVM's casts, and the two instructions that cast a part of a byte type. */
 #include "read/import/number.h"
 
 /* Sets the lowest bit of `limb` if `lost` holds, so that rounding sees that bits were dropped. */
@@ -156,4 +156,25 @@ const Value *import_conversion(Importer *importer, const LlvmInstruction *instru
         copy_parts(results + i * shape->lane_parts, lane, shape->lane_parts);
     }
     return results;
+}
+
+const Value *import_bit_access(Importer *importer, const LlvmInstruction *instruction) {
+    Operand source = operand_of(importer, instruction->operands[0]);
+    Integer bytes = integer_of(importer, source);
+    PartList limbs = shape_of(importer, source.type)->parts;
+    Value position = *parts_of(importer, instruction->operands[instruction->operand_count - 1]);
+    if (instruction->opcode == LLVM_OP_BITEXTRACT)
+        return regroup(importer, integer_shift(importer, OP_LSHR, bytes, position).limbs, limbs,
+                       shape_of(importer, instruction->type)->parts);
+
+    Operand value = operand_of(importer, instruction->operands[1]);
+    Integer field = {bytes.bits,
+                     regroup(importer, value.parts, shape_of(importer, value.type)->parts, limbs)};
+    Integer mask = integer_constant(importer, type_info(importer, value.type)->bits, -1);
+    mask = integer_shift(importer, OP_SHL, integer_resize(importer, mask, bytes.bits, false),
+                         position);
+    Integer changes =
+        integer_binary(importer, OP_XOR, bytes, integer_shift(importer, OP_SHL, field, position));
+    changes = integer_binary(importer, OP_AND, changes, mask);
+    return integer_binary(importer, OP_XOR, bytes, changes).limbs;
 }

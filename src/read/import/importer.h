@@ -220,6 +220,7 @@ const Value *import_instruction(Importer *importer, const LlvmInstruction *instr
 
 /* convert.c */
 const Value *import_conversion(Importer *importer, const LlvmInstruction *instruction);
+const Value *import_bit_access(Importer *importer, const LlvmInstruction *instruction);
 
 /* aggregate.c */
 const Value *import_extract_value(Importer *importer, const LlvmInstruction *instruction);

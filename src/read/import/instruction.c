@@ -163,6 +163,9 @@ const Value *import_instruction(Importer *importer, const LlvmInstruction *instr
         return import_extract_value(importer, instruction);
     case LLVM_OP_INSERTVALUE:
         return import_insert_value(importer, instruction);
+    case LLVM_OP_BITEXTRACT:
+    case LLVM_OP_BITINSERT:
+        return import_bit_access(importer, instruction);
     case LLVM_OP_ALLOCA:
         return import_alloca(importer, instruction);
     case LLVM_OP_GETELEMENTPTR:

@@ -399,6 +399,8 @@ const GenericIntrinsic float_intrinsics[] = {
     {"vector.reduce.v2.fmul", "eeF", lower_reduction, OP_FMUL},
     {"vector.reduce.fmin", "eF", lower_reduction, OP_FMIN},
     {"vector.reduce.fmax", "eF", lower_reduction, OP_FMAX},
+    {"vector.reduce.fminimumnum", "eF", lower_reduction, OP_FMIN},
+    {"vector.reduce.fmaximumnum", "eF", lower_reduction, OP_FMAX},
     {"vector.reduce.fminimum", "eF", lower_reduction, OP_FMIN | STRICT},
     {"vector.reduce.fmaximum", "eF", lower_reduction, OP_FMAX | STRICT},
     {0},

@@ -35,6 +35,26 @@ static void lower_three_way(const IntrinsicCall *call, unsigned signedness) {
 
 /* ---- Overflow ---- */
 
+static Integer whole_product(Importer *importer, bool is_signed, Integer left, Integer right) {
+    uint32_t bits = max_u32(2 * left.bits, 32);
+    left = integer_resize(importer, left, bits, is_signed);
+    right = integer_resize(importer, right, bits, is_signed);
+    return integer_binary(importer, OP_MUL, left, right);
+}
+
+static void lower_high_product(const IntrinsicCall *call, unsigned opcode) {
+    Importer *importer = call->importer;
+    Integer left = integer_argument(call, 0);
+    Integer right = integer_argument(call, 1);
+    if (left.bits == 32 || left.bits == 64) {
+        call->results[0] = build_binary(call->builder, opcode, left.limbs[0], right.limbs[0]);
+        return;
+    }
+    Integer whole = whole_product(importer, opcode == OP_SMULHI, left, right);
+    whole = integer_shift_by(importer, OP_LSHR, whole, left.bits);
+    give_integer(call, integer_resize(importer, whole, left.bits, false));
+}
+
 static Value product_overflows(Importer *importer, bool is_signed, Integer left, Integer right,
                                Integer product) {
     Builder *builder = importer->builder;
@@ -46,12 +66,9 @@ static Value product_overflows(Importer *importer, bool is_signed, Integer left,
         Value sign = build_immediate(builder, OP_ASHR, product.limbs[0], left.bits - 1);
         return build_compare(builder, IF_NOT_EQUAL, high, sign);
     }
-    uint32_t bits = max_u32(2 * left.bits, 32);
-    left = integer_resize(importer, left, bits, is_signed);
-    right = integer_resize(importer, right, bits, is_signed);
-    Integer whole = integer_binary(importer, OP_MUL, left, right);
+    Integer whole = whole_product(importer, is_signed, left, right);
     return integer_compare(importer, IF_NOT_EQUAL, whole,
-                           integer_resize(importer, product, bits, is_signed));
+                           integer_resize(importer, product, whole.bits, is_signed));
 }
 
 /* Does OP_ADD, OP_SUB, OP_MUL or OP_SHL on the first two arguments, and says if it overflows. */
@@ -248,6 +265,12 @@ const GenericIntrinsic integer_intrinsics[] = {
     {"umax", "|III", lower_binary, OP_UMAX},
     {"smin", "|III", lower_binary, OP_SMIN},
     {"smax", "|III", lower_binary, OP_SMAX},
+    {"umulh", "|III", lower_high_product, OP_UMULHI},
+    {"smulh", "|III", lower_high_product, OP_SMULHI},
+    {"masked.udiv", "|IIIb", lower_binary, OP_UDIV}, /* no division traps */
+    {"masked.sdiv", "|IIIb", lower_binary, OP_SDIV},
+    {"masked.urem", "|IIIb", lower_binary, OP_UREM},
+    {"masked.srem", "|IIIb", lower_binary, OP_SREM},
     {"abs", "|II1", lower_abs, 0},
     {"ucmp", "|jII", lower_three_way, 0},
     {"scmp", "|jII", lower_three_way, IF_SIGNED},

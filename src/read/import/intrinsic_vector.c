@@ -69,6 +69,19 @@ static void lower_deinterleave(const IntrinsicCall *call, unsigned unused) {
         give_lane(call, lane % 2 * (count / 2) + lane / 2, 0, lane);
 }
 
+/* The lanes of two vectors from an offset on. A negative one, or a shift to the right, counts back
+ * from the end of the first. */
+static void lower_splice(const IntrinsicCall *call, unsigned is_to_the_right) {
+    uint32_t count = argument_shape(call, 0)->lane_count;
+    int64_t offset = sign_extend(intrinsic_immediate(call, 2), 32);
+    int64_t first = is_to_the_right ? count - offset : offset < 0 ? count + offset : offset;
+    if (first < 0 || first > count)
+        REFUSE(call->importer, "'%.*s' needs an offset within its vectors",
+               STRING_ARGUMENTS(call->name));
+    for (uint32_t lane = 0, source = (uint32_t)first; lane < count; lane++, source++)
+        give_lane(call, lane, source / count, source % count);
+}
+
 static void lower_steps(const IntrinsicCall *call, unsigned unused) {
     (void)unused;
     const Shape *shape = shape_of(call->importer, call->result_type);
@@ -84,6 +97,9 @@ const GenericIntrinsic vector_intrinsics[] = {
     {"vector.insert", "TT?i", lower_insert, 0},
     {"vector.interleave2", "?TT", lower_interleave, 0},
     {"vector.deinterleave2", "{TT}?", lower_deinterleave, 0},
+    {"vector.splice", "TTTw", lower_splice, false},
+    {"vector.splice.left", "TTTw", lower_splice, false},
+    {"vector.splice.right", "TTTw", lower_splice, true},
     {"stepvector", "I", lower_steps, 0},
     {0},
 };

@@ -65,7 +65,7 @@ static bool is_in_cycle(Importer *importer) {
 
 static bool passes_addresses_on(LlvmOpcode opcode) {
     return (opcode >= LLVM_OP_PTRTOINT && opcode <= LLVM_OP_ADDRSPACECAST) ||
-           (opcode >= LLVM_OP_SELECT && opcode <= LLVM_OP_INSERTVALUE) ||
+           (opcode >= LLVM_OP_SELECT && opcode <= LLVM_OP_BITINSERT) ||
            opcode == LLVM_OP_GETELEMENTPTR;
 }
 

@@ -63,6 +63,11 @@ static const Row arithmetic[] = {
     {"{add|mul}." ROUNDING FTZ "{|.sat}.f", "f32(f32 f32)", .ptx = "#1.#2#3#4.f32"},
     {"{add|mul}." ROUNDING ".d", "f64(f64 f64)", .ptx = "#1.#2.f64"},
     {"{add|mul}.rn" FTZ ".sat.{f16|v2f16=f16x2}", "#3(#3 #3)", .ptx = "#1.rn#2.sat.#3"},
+    {"f{add|mul}" FTZ "{|.sat}.f32", "f32(f32 f32 u32=0..3)",
+     .ptx = "#1.$3(rz|rn|rp|rm)#2#3.f32 $0, $1, $2"},
+    {"f{add|mul}.f64", "f64(f64 f64 u32=0..3)", .ptx = "#1.$3(rz|rn|rp|rm).f64 $0, $1, $2"},
+    {"f{add|mul}" FTZ "{|.sat}.{f16|v2f16=f16x2}", "#4(#4 #4 u32=1..1)",
+     .ptx = "#1.rn#2#3.#4 $0, $1, $2"},
 
     {"div.rn" FTZ ".f", "f32(f32 f32)", .opcode = OP_FDIV},
     {"div.rn.d", "f64(f64 f64)", .opcode = OP_FDIV},

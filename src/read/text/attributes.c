@@ -155,7 +155,9 @@ bool accept_result_attribute(Parser *parser, LlvmParameter *result, FunctionTrai
         return true;
     }
     Word word = peek_word(parser);
-    if (word.class != WORD_CONVENTION)
+    /* Any other, such as `fastcc`, stands for PTX's own. */
+    if (word.class != WORD_CONVENTION &&
+        (word.end - parser->at < 3 || memcmp(word.end - 2, "cc", 2) != 0))
         return false;
     advance_to(parser, word.end);
     traits_add_convention(traits, word.value);

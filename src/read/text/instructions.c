@@ -137,10 +137,16 @@ static void parse_scope_and_ordering(Parser *parser, LlvmInstruction *access) {
     access->atomic.ordering = parse_ordering(parser);
 }
 
+static uint16_t parse_elementwise(Parser *parser) {
+    return accept_word(parser, "elementwise") ? LLVM_FLAG_ELEMENTWISE : 0;
+}
+
 static ALWAYS_INLINE void parse_load_or_store(Parser *parser, LlvmInstruction *access,
                                               bool is_load) {
     bool is_atomic = accept_word(parser, "atomic");
     access->flags = accept_word(parser, "volatile") ? LLVM_FLAG_VOLATILE : 0;
+    if (is_atomic)
+        access->flags |= parse_elementwise(parser);
     if (is_load)
         access->type = parse_type(parser);
     else
@@ -171,11 +177,11 @@ static uint8_t parse_atomic_operation(Parser *parser) {
 
 static void parse_atomic_update(Parser *parser, LlvmInstruction *update) {
     bool is_exchange = update->opcode == LLVM_OP_CMPXCHG;
-    update->flags = is_exchange && accept_word(parser, "weak") ? LLVM_FLAG_WEAK : 0;
-    update->flags |= parse_flags(parser, update->opcode);
+    if (is_exchange)
+        accept_word(parser, "weak");
+    update->flags = parse_flags(parser, update->opcode);
     if (!is_exchange) {
-        accept_word(parser,
-                    "elementwise"); /* which allows less atomicity, and asks for none more */
+        update->flags |= parse_elementwise(parser);
         update->atomic.operation = parse_atomic_operation(parser);
     }
     push_typed_values(parser, is_exchange ? 3 : 2);
@@ -478,6 +484,8 @@ static void parse_operator(Parser *parser, LlvmInstruction *instruction) {
     instruction->flags = parse_flags(parser, opcode);
     if (opcode == LLVM_OP_ICMP || opcode == LLVM_OP_FCMP)
         instruction->predicate = parse_predicate(parser, opcode);
+    else if (opcode == LLVM_OP_ADDRSPACECAST)
+        accept_word(parser, "nonnull");
     LlvmType type = push_typed_value(parser);
     if (opcode >= LLVM_OP_TRUNC && opcode <= LLVM_OP_ADDRSPACECAST) {
         expect_word(parser, "to");
@@ -507,6 +515,7 @@ uint32_t parse_instruction(Parser *parser, LlvmOpcode opcode, Position position)
         parse_phi(parser, &instruction);
         break;
     case LLVM_OP_SELECT:
+    case LLVM_OP_BITINSERT:
     case LLVM_OP_INSERTELEMENT:
     case LLVM_OP_SHUFFLEVECTOR:
     case LLVM_OP_EXTRACTELEMENT:
@@ -520,6 +529,11 @@ uint32_t parse_instruction(Parser *parser, LlvmOpcode opcode, Position position)
     case LLVM_OP_INSERTVALUE:
         push_typed_values(parser, 2);
         push_indices(parser);
+        break;
+    case LLVM_OP_BITEXTRACT:
+        instruction.type = parse_type(parser);
+        expect(parser, ',');
+        push_typed_values(parser, 2);
         break;
     case LLVM_OP_ALLOCA:
         parse_alloca(parser, &instruction);

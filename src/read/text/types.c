@@ -4,12 +4,20 @@
 
 static TypeReference parse_reference(Parser *parser);
 
+static uint32_t parse_space_name(Parser *parser) {
+    const char *start = parser->at;
+    uint32_t space;
+    if (!llvm_layout_find_space(parser->reader.layout_text, scan_string(parser), &space))
+        FAULT_AT(parser, start, "the data layout has no address space of this name");
+    return space;
+}
+
 uint32_t parse_address_space(Parser *parser) {
     if (!accept_word(parser, "addrspace"))
         return 0;
     expect(parser, '(');
     const char *start = parser->at;
-    uint64_t space = scan_unsigned(parser);
+    uint64_t space = *start == '"' ? parse_space_name(parser) : scan_unsigned(parser);
     expect(parser, ')');
     if (space >= 1U << 24)
         FAULT_AT(parser, start, "an address space must fit in 24 bits");

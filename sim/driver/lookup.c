@@ -3,6 +3,7 @@
 #include "sim/driver/driver.h"
 
 #include <dlfcn.h>
+#include <stdatomic.h>
 
 enum { LONGEST_NAME = 100 };
 
@@ -89,10 +90,19 @@ CUresult cuGetProcAddress(const char *name, void **address, int version, uint64_
     return *address ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND;
 }
 
-/* The tables are private to NVIDIA's driver. NVRTC asks for one, and carries on without its cache
- * if it is refused, but crashes if there is no function to ask. */
+/* The tables are private to NVIDIA's driver. Its compilers ask for one, and carry on without their
+ * cache if it is refused, but crash if there is no function to ask. Its runtime gives up with a
+ * bare "operation not supported". */
 CUresult cuGetExportTable(const void **table, const CUuuid *id) {
     REQUIRE(table && id, INVALID_VALUE);
     *table = NULL;
+    static atomic_flag has_told = ATOMIC_FLAG_INIT;
+    Dl_info caller;
+    if (dladdr(__builtin_return_address(0), &caller) && !strstr(caller.dli_fname, "libnv") &&
+        !atomic_flag_test_and_set(&has_told))
+        fprintf(stderr,
+                "llptx sim: note: '%s' asks for private parts of NVIDIA's driver, as NVIDIA's CUDA "
+                "runtime does; build a program with `-cudart shared` or `--sim`\n",
+                caller.dli_fname);
     return CUDA_ERROR_NOT_SUPPORTED;
 }

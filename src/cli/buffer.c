@@ -49,11 +49,12 @@ static const char *skip_spaces(const char *next, const char *end) {
 }
 
 /* Returns the end of the value. */
-static const char *read_value(List *list, const char *start, const char *end) {
-    String value = {start, 0};
-    while (start + value.length < end && start[value.length] != ',' &&
-           !isspace((unsigned char)start[value.length]))
-        value.length++;
+static const char *read_value(List *list, const char *start, const char *end, char separator) {
+    const char *stop = start;
+    while (stop < end && *stop != separator && !isspace((unsigned char)*stop))
+        stop++;
+    bool is_quoted = stop - start >= 2 && *start == '"' && stop[-1] == '"';
+    String value = {start + is_quoted, (uint32_t)(stop - start - 2 * (ptrdiff_t)is_quoted)};
     if (!value.length)
         refuse_list(list, start, "a value is missing");
     uint64_t bits;
@@ -61,36 +62,52 @@ static const char *read_value(List *list, const char *start, const char *end) {
     if (fault)
         refuse_list(list, start,
                     arena_format(list->arena, "'%.*s' %s %s",
-                                 (int)min_u32(value.length, QUOTED_LENGTH), start, fault,
+                                 (int)min_u32(value.length, QUOTED_LENGTH), value.data, fault,
                                  list->type->name));
     for (unsigned i = 0; i < list->type->size; i++)
         ARRAY_PUSH(list->arena, &list->bytes, (char)(bits >> 8 * i));
-    return start + value.length;
+    return stop;
 }
 
-/* A line's values are parted by commas or by spaces. Both at once may well be decimal commas. */
+/* A line's values are parted by semicolons, by commas or by spaces. Two of those at once may well
+ * be decimal commas. */
 static void read_line(List *list, const char *next, const char *end) {
-    bool has_commas = memchr(next, ',', (size_t)(end - next)) != NULL;
+    size_t length = (size_t)(end - next);
+    char separator = memchr(next, ';', length) ? ';' : ',';
+    bool is_separated = memchr(next, separator, length) != NULL;
     next = skip_spaces(next, end);
     if (next == end)
         return;
-    while ((next = skip_spaces(read_value(list, next, end), end)) != end) {
-        if (has_commas && *next != ',')
-            refuse_list(list, next, "a comma is missing; decimals are written with a point");
-        next = skip_spaces(next + has_commas, end);
+    while ((next = skip_spaces(read_value(list, next, end, separator), end)) != end) {
+        if (is_separated && *next != separator)
+            refuse_list(list, next,
+                        arena_format(list->arena,
+                                     "a %s is missing; decimals are written with a point",
+                                     separator == ',' ? "comma" : "semicolon"));
+        next = skip_spaces(next + is_separated, end);
     }
+}
+
+/* A spreadsheet's error, such as #DIV/0! or #N/A, stands for a value, and is no comment. */
+static bool starts_comment(const char *mark, const char *end) {
+    const char *next = mark + 1;
+    while (next < end && (isupper((unsigned char)*next) || *next == '/' || *next == '0'))
+        next++;
+    String code = {mark + 1, (uint32_t)(next - mark - 1)};
+    return !string_is(code, "N/A") &&
+           !(code.length && next < end && (*next == '!' || *next == '?'));
 }
 
 static String read_list(List *list) {
     String rest = list->text;
-    string_consume(&rest, "\xEF\xBB\xBF");
+    string_consume(&rest, BYTE_ORDER_MARK);
     const char *end = rest.data + rest.length;
     for (const char *line = rest.data; line < end;) {
         const char *stop = line;
         while (stop < end && *stop != '\n' && *stop != '\r')
             stop++;
         const char *comment = memchr(line, '#', (size_t)(stop - line));
-        read_line(list, line, comment ? comment : stop);
+        read_line(list, line, comment && starts_comment(comment, stop) ? comment : stop);
         line = stop + (stop < end);
     }
     return (String){list->bytes.items, list->bytes.count};

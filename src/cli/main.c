@@ -50,6 +50,8 @@ static void dispatch(Arena *arena, CommandLine *line) {
     }
     if (is_option(name))
         refuse_mistyped(arena, name, HELP);
+    if (strchr(name, '.'))
+        die(EXIT_USAGE, "a command must come before '%s', such as `cc`, `ptx` or `run`", name);
     if (guess.best.length)
         die(EXIT_USAGE, "'%s' is not a command; did you mean '%s'?", name, guess.best.data);
     die(EXIT_USAGE, "'%s' is not a command; `llptx --help` lists them", name);
@@ -60,6 +62,11 @@ int main(int count, char **words) {
     if (count < 2 && !is_nvcc) {
         fputs(HELP, stderr);
         return EXIT_USAGE;
+    }
+    /* `llptx help ptx` is `llptx ptx --help`. */
+    if (!is_nvcc && strcmp(words[1], "help") == 0) {
+        words[1] = words[count - 1];
+        words[count - 1] = "--help";
     }
     jmp_buf escape;
     if (setjmp(escape))

@@ -33,29 +33,49 @@ static const char HELP[] =
     "  --disable-pass=PASS  skip PASS\n"
     "  --verify-each        check the compiler's own IR after each pass\n";
 
-/* nvcc's -O is for host code, and `cc` knows none of the compiler's own options. */
-static bool is_for_compiler(const char *word) {
-    const char *name = word + strspn(word, "-");
-    return is_option(word) &&
-           starts_with_any(name, WORDS("O", "opt=", "mattr=", "fma=", "maxreg=", "dump-after=",
-                                       "disable-pass=", "verify-each"));
+/* Takes an option that `cc` lacks or reads otherwise, as one word; or returns null. */
+static const char *take_compiler_option(Arena *arena, CommandLine *line) {
+    static const char *const with_values[] = {"opt",     "mattr",     "fma",        "fmad",
+                                              "ftz",     "prec-div",  "prec-sqrt",  "maxreg",
+                                              "library", "libdevice", "dump-after", "disable-pass"};
+    const char *word = *line->words;
+    for (size_t i = 0; i < COUNT_OF(with_values); i++) {
+        const char *value;
+        if (take_value(line, with_values[i], &value))
+            return arena_format(arena, "-%s=%s", with_values[i], value);
+    }
+    if (starts_with(word, "-O"))
+        return *line->words++;
+    bool is_flag = take_flag(line, "verify-each") || take_flag(line, "no-libdevice") ||
+                   take_flag(line, "whole-program");
+    return is_flag ? word : NULL;
+}
+
+static void take_two(Arena *arena, CommandLine *line, Words *words) {
+    ADD(arena, words, line->words[0], line->words[1]);
+    line->words += 2;
 }
 
 static void compile_cuda(Arena *arena, CommandLine *line) {
     Words words = copy_words(arena, WORDS("-ptx", "-o", "-"));
+    Words compiler = {0};
     while (*line->words) {
         const char *architecture;
         take_help(line, HELP);
-        if (take_value(line, "mcpu", &architecture))
+        const char *option = take_compiler_option(arena, line);
+        if (option)
+            add_word(arena, &compiler, option);
+        else if (take_value(line, "mcpu", &architecture))
             ADD(arena, &words, "-arch", architecture);
-        else if (is_for_compiler(*line->words))
-            add_word(arena, &words, arena_format(arena, "-Xllptx=\"%s\"", *line->words++));
         else if (take_flag(line, "g"))
             add_word(arena, &words, "-G");
+        else if (takes_next_word(*line->words) && line->words[1])
+            take_two(arena, line, &words);
         else if (!take_separator(line))
             add_word(arena, &words, *line->words++);
     }
     BuildOptions options = read_build_options(arena, words);
+    add_words(arena, &options.compiler, compiler);
     if (!options.architecture && !options.gencodes.count)
         options.architecture = "compute_75";
     build(arena, &options);

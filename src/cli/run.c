@@ -4,10 +4,14 @@
 #include "cli/opencl.h"
 #include "driver/architectures.h"
 #include "driver/build.h"
+#include "driver/file_system.h"
 #include "driver/files.h"
 #include "toolkit/opencl.h"
 
+#include <elf.h>
+#include <errno.h>
 #include <stdio.h>
+#include <unistd.h>
 
 static const char HELP[] =
     "usage: llptx run [OPTION...] FILE... [-- ARGUMENT...]\n"
@@ -176,6 +180,15 @@ static void assign_saves(const Request *request) {
     }
 }
 
+/* Tells a newcomer what a word that was taken for a file may have been meant for. */
+static void check_file(Arena *arena, const char *path, bool is_first) {
+    if (!is_first && !is_standard_stream(path) && access(path, F_OK) != 0)
+        die(EXIT_FAULT, "cannot read '%s': %s; arguments come after `--`", path, strerror(errno));
+    if (is_first && kind_of_file(path) == INPUT_BINARY && access(path, X_OK) == 0 &&
+        string_starts_with(try_read_file(arena, path), STRING(ELFMAG)))
+        die(EXIT_USAGE, "'%s' is built already; `llptx sim` runs it on the simulator", path);
+}
+
 static bool has_gpu(Arena *arena, DeviceChoice choice) {
     const char *why_not = device_load(arena, false, &(Device){0});
     if (why_not && choice == DEVICE_GPU)
@@ -188,10 +201,20 @@ static bool has_gpu(Arena *arena, DeviceChoice choice) {
 static _Noreturn void run_source(Arena *arena, CommandLine *line, const char *source) {
     Words words = {0};
     while (*line->words && !take_separator(line)) {
+        const char *value;
         take_help(line, HELP);
+        if (take_value(line, "grid", &value) || take_value(line, "block", &value) ||
+            take_value(line, "kernel", &value))
+            die(EXIT_USAGE,
+                "'%s' launches its own kernels; to launch one alone, run what `llptx ptx` makes of "
+                "it",
+                source);
         add_word(arena, &words, *line->words++);
     }
     BuildOptions options = read_build_options(arena, words);
+    for (uint32_t i = 1; i < options.inputs.count; i++)
+        if (options.inputs.items[i].kind == INPUT_BINARY)
+            check_file(arena, options.inputs.items[i].text, false);
     DeviceChoice choice = chosen_device();
     options.for_simulator |= choice == DEVICE_SIMULATOR;
     options.for_simulator = options.for_simulator || !has_gpu(arena, choice);
@@ -216,6 +239,8 @@ void command_run(Arena *arena, CommandLine *line) {
     ARRAY_PUSH(arena, &request.compilation.options, NULL);
     while (*line->words && !take_separator(line))
         take_word(&request, line);
+    for (uint32_t i = 0; i < request.compilation.paths.count; i++)
+        check_file(arena, request.compilation.paths.items[i], i == 0);
     read_modules(&request.compilation);
 
     Device device;

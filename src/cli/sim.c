@@ -1,8 +1,10 @@
 #include "cli/commands.h"
+#include "driver/options.h"
 #include "driver/process.h"
 #include "toolkit/opencl.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 static const char HELP[] =
     "usage: llptx sim PROGRAM [ARGUMENT...]\n"
@@ -34,6 +36,11 @@ void command_sim(Arena *arena, CommandLine *line) {
     if (!*line->words)
         die(EXIT_USAGE, "no program to run; see `llptx sim --help`");
 
+    const char *program = *line->words;
+    if (kind_of_file(program) <= INPUT_PTX)
+        die(EXIT_USAGE, "'%s' is not a program; `llptx run` builds one and runs it", program);
+    if (!find_program(arena, program) && !strchr(program, '/') && access(program, X_OK) == 0)
+        die(EXIT_FAULT, "'%s' is not on PATH; did you mean './%s'?", program, program);
     prefer_simulator(arena);
     select_opencl_platform(arena);
     become_program(take_remaining(arena, line));

@@ -10,6 +10,9 @@ static const char HELP[] =
     "Prints nothing if there is none. Takes the compiler options of `llptx ptx`.\n";
 
 void command_verify(Arena *arena, CommandLine *line) {
+    if (find_source(line))
+        die(EXIT_USAGE, "'%s' is not LLVM IR; `llptx ptx` or `llptx cc` checks a source",
+            find_source(line));
     Compilation compilation = {.arena = arena};
     while (*line->words && !take_separator(line)) {
         take_help(line, HELP);

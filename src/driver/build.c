@@ -189,6 +189,11 @@ static Step **plan_units(Plan *plan) {
     return steps;
 }
 
+static bool is_header(const char *path) {
+    const char *suffix = strrchr(base_name(path), '.');
+    return suffix && has_word(WORDS(".cuh", ".h", ".hpp"), suffix);
+}
+
 static void check_inputs(const BuildOptions *options) {
     bool has_input = false;
     for (uint32_t i = 0; i < options->inputs.count; i++) {
@@ -201,6 +206,9 @@ static void check_inputs(const BuildOptions *options) {
             die(EXIT_USAGE,
                 "'%s' is OpenCL C, which the program builds as it runs; `llptx ptx` compiles it "
                 "beforehand",
+                input->text);
+        if (input->kind == INPUT_BINARY && is_header(input->text))
+            die(EXIT_USAGE, "'%s' is a header; name a source that includes it, or add -x cu",
                 input->text);
         if (is_file(input->kind) && !is_piped && access(input->text, R_OK) != 0)
             die(EXIT_FAULT, "cannot read '%s': %s", input->text, strerror(errno));

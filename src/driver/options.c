@@ -7,6 +7,7 @@
 #include "toolkit/locations.h"
 
 #include <ctype.h>
+#include <strings.h>
 
 enum { MOST_OPTIONS_FILES = 1000, MOST_OPTIONS_BYTES = 16 << 20 };
 
@@ -449,6 +450,7 @@ static const Option OPTIONS[] = {
     {"cuda", "cuda", FLAG, refuse, 0, "llptx makes no C++ from CUDA; use -c"},
     {"optix-ir", "optix-ir", FLAG, refuse, 0, PRIVATE_FORMAT},
     {"ltoir", "ltoir", FLAG, refuse, 0, PRIVATE_FORMAT},
+    {"openmp", "openmp", FLAG, refuse, 0, "use -fopenmp"}, /* and not -o penmp */
     {"ewp", "extensible-whole-program", FLAG, refuse, 0, "use -rdc=true"},
     {"clean", "clean-targets", FLAG, refuse, 0, "remove the outputs with rm"},
     {"ldir", "libdevice-directory", VALUE, refuse, 0, "set CUDA_HOME to choose the toolkit"},
@@ -556,14 +558,16 @@ InputKind kind_of_file(const char *path) {
         const char *suffix;
         InputKind kind;
     } suffixes[] = {
-        {".cu", INPUT_CUDA},     {".c", INPUT_C},          {".cpp", INPUT_CXX}, {".cc", INPUT_CXX},
-        {".cxx", INPUT_CXX},     {".c++", INPUT_CXX},      {".C", INPUT_CXX},   {".ll", INPUT_IR},
-        {".i", INPUT_C},         {".ii", INPUT_CXX},       {".bc", INPUT_IR},   {".ptx", INPUT_PTX},
-        {".cubin", INPUT_CUBIN}, {".fatbin", INPUT_CUBIN},
+        {".cu", INPUT_CUDA},      {".c", INPUT_C},     {".cpp", INPUT_CXX}, {".cc", INPUT_CXX},
+        {".cxx", INPUT_CXX},      {".c++", INPUT_CXX}, {".ll", INPUT_IR},   {".i", INPUT_C},
+        {".ii", INPUT_CXX},       {".bc", INPUT_IR},   {".ptx", INPUT_PTX}, {".cubin", INPUT_CUBIN},
+        {".fatbin", INPUT_CUBIN},
     };
     const char *suffix = strrchr(base_name(path), '.');
+    if (suffix && strcmp(suffix, ".C") == 0)
+        return INPUT_CXX;
     for (size_t i = 0; suffix && i < COUNT_OF(suffixes); i++)
-        if (strcmp(suffix, suffixes[i].suffix) == 0)
+        if (strcasecmp(suffix, suffixes[i].suffix) == 0)
             return suffixes[i].kind;
     return INPUT_BINARY;
 }

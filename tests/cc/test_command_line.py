@@ -67,6 +67,7 @@ def test_options_files_and_variables_keep_their_order():
         ("-maxrregcount=many", "takes a number"),
         ("-optix-ir", "is not supported"),
         ("-m32", "64-bit"),
+        ("a.cuh", "is a header"),
         ("-device-stack-protector=true", "is not supported"),
         ("-x fortran", "takes one of"),
         ("@loop", "name itself"),

@@ -292,10 +292,16 @@ def test_openmp_on_the_host_and_macros_that_clangs_headers_use():
 def test_a_program_links_nvidias_runtime_by_default():
     source = """
         #include <stdio.h>
-        int main() { int version; cudaRuntimeGetVersion(&version); printf("%d", version); }"""
+        int main() {
+            int version;
+            cudaRuntimeGetVersion(&version);
+            cudaFree(0);
+            printf("%d", version);
+        }"""
     result = cc("-arch=sm_90", "-run", write("version.cu", source))
     assert int(result.stdout) >= 12000
     assert "libcudart" not in run("readelf", "-d", "a.out").stdout
+    assert "-cudart shared" in llptx("sim", "./a.out", env=PRELOAD).stderr
 
 
 SUBNORMAL = """
@@ -350,8 +356,18 @@ def test_files_that_come_beside_an_object_reach_its_folder():
 
 def test_ptx_takes_cuda_with_the_compilers_options():
     source = 'extern "C" __device__ int triple(int);\n__global__ void k(int *p) { *p = triple(7); }'
-    files = [write("k.cu", source), write("triple.ll", TRIPLE_IR)]
-    ptx = llptx("ptx", "-mcpu=sm_90", "-O1", "-mattr=+ptx85", *files, env=ENVIRONMENT).stdout
+    files = [write("K.CU", source), "--library", write("triple.ll", TRIPLE_IR)]
+    flags = [
+        "-mcpu=sm_90",
+        "-O1",
+        "-mattr",
+        "+ptx85",
+        "-ftz=1",
+        "--no-libdevice",
+        "-Xcompiler",
+        "-Os",
+    ]
+    ptx = llptx("ptx", *flags, *files, env=ENVIRONMENT).stdout
     assert ".version 8.5" in ptx
     assert launch(ptx) == 21
 

@@ -72,6 +72,32 @@ def test_suggestions(words, meant):
     assert re.findall(r"did you mean '(.*)'\?", said) == ([meant] if meant else [])
 
 
+def test_help_is_a_command_too():
+    assert llptx("help").stdout == llptx("--help").stdout
+    assert llptx("help", "run").stdout == llptx("run", "--help").stdout
+
+
+@pytest.mark.parametrize(
+    ("words", "advice"),
+    [
+        ("a.cu", "such as `cc`"),
+        ("verify a.cu", "not LLVM IR"),
+        ("sim a.cu", "`llptx run` builds"),
+        ("sim built", "did you mean './built'?"),
+        ("run built", "`llptx sim` runs it"),
+        ("run a.cu 100", "arguments come after `--`"),
+        ("run a.ll 100", "arguments come after `--`"),
+        ("run a.cu --grid 4", "launches its own kernels"),
+        ("cc a.cu -openmp", "use -fopenmp"),
+    ],
+)
+def test_a_newcomers_mistakes_get_advice(tmp_path, words, advice):
+    (tmp_path / "built").symlink_to(LLPTX)
+    result = llptx(*words.split(), status=None, cwd=tmp_path)
+    assert result.returncode in {1, 2}
+    assert advice in result.stderr
+
+
 @contextlib.contextmanager
 def on_a_terminal(*arguments, cwd=None):
     """Yields a function that reads what llptx has shown, up to some bytes or else to the end."""

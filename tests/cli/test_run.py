@@ -150,7 +150,7 @@ def test_floats_survive_a_text_file(size, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "text", ["1 2\t3\n4\n", "\ufeff1,2\r\n\r\n3 , 4", "# x, y\r1\r2 # two\r3\r4\r"]
+    "text", ["1 2\t3\n4\n", "\ufeff1,2\r\n\r\n3 , 4", "# x, y\r1\r2 #TWO\r3\r4\r", '1;2\n"3","4"']
 )
 def test_text_files_as_people_save_them(text, tmp_path):
     path = tmp_path / "é = 1,2.csv"
@@ -164,7 +164,10 @@ def test_text_files_as_people_save_them(text, tmp_path):
         ("a.txt", b"1\n2 x\n", "a.txt:2:3: error: 'x' is not a value of type f32\n2 x\n  ^\n"),
         ("a.csv", b"1,,2", "a.csv:1:3: error: a value is missing"),
         ("a.csv", b"1,2,\n3,4,5", "a.csv:1:5: error: a value is missing"),
-        ("a.csv", b"1,5;2,5", "'5;2' is not a value"),
+        ("a.csv", b"1,5;2,5", "'1,5' is not a value"),
+        ("a.csv", b'"1,5","2,5"', "is not a value"),
+        ("a.csv", b"1,2\n#N/A,0\n3,4", "a.csv:2:1: error: '#N/A' is not a value"),
+        ("a.txt", b"1 2 #DIV/0! 0\n3 4", "'#DIV/0!' is not a value"),
         ("a.tsv", b"1,5\t2,5", "decimals are written with a point"),
         ("a.txt", b"", "gives no values"),
         ("a.txt", b"1", "gives 1 values for 4 elements"),

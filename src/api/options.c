@@ -43,18 +43,12 @@ static Choice choice(Parser *parser) {
     return CHOICE_OFF;
 }
 
-/* Takes the next item off a list with commas. Past the last one, the list's data is null. */
-static String next_item(String *list) {
-    const char *comma = memchr(list->data, ',', list->length);
-    String item = {list->data, comma ? (uint32_t)(comma - list->data) : list->length};
-    *list = comma ? (String){comma + 1, list->length - item.length - 1} : (String){0};
-    return item;
-}
-
 static uint64_t set_of_passes(Parser *parser) {
     uint64_t passes = 0;
-    for (String list = parser->value; list.data;) {
-        String name = next_item(&list);
+    if (!parser->value.length)
+        expect(parser, "the names of passes");
+    for (String list = parser->value; list.length;) {
+        String name = string_take_until(&list, ',');
         int pass = find_pass(name);
         if (pass >= 0) {
             passes |= (uint64_t)1 << pass;
@@ -83,8 +77,8 @@ static void set_architecture(Parser *parser) {
 }
 
 static void set_attributes(Parser *parser) {
-    for (String list = parser->value; list.data;) {
-        String item = next_item(&list);
+    for (String list = parser->value; list.length;) {
+        String item = string_take_until(&list, ',');
         uint32_t version;
         string_consume(&item, "+");
         if (parse_target(item, &parser->options.target))

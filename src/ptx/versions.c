@@ -143,22 +143,11 @@ static const Rule rules[] = {
     {31, "%globaltimer*"},
 };
 
-/* Takes what comes before the next `separator` off the front of `*text`, and that too. */
-static String take_until(String *text, char separator) {
-    uint32_t length = 0;
-    while (length < text->length && text->data[length] != separator)
-        length++;
-    String front = {text->data, length};
-    length += length < text->length;
-    *text = (String){text->data + length, text->length - length};
-    return front;
-}
-
 static bool has_part(String word, String wanted) {
     bool is_prefix = wanted.data[wanted.length - 1] == '*';
     wanted.length -= is_prefix;
     while (word.length) {
-        String part = take_until(&word, '.');
+        String part = string_take_until(&word, '.');
         if (is_prefix ? string_starts_with(part, wanted) : string_equals(part, wanted))
             return true;
     }
@@ -167,7 +156,7 @@ static bool has_part(String word, String wanted) {
 
 static bool matches(String word, const Rule *rule) {
     for (String parts = string_of(rule->parts); parts.length;)
-        if (!has_part(word, take_until(&parts, ' ')))
+        if (!has_part(word, string_take_until(&parts, ' ')))
             return false;
     return true;
 }

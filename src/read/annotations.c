@@ -124,8 +124,7 @@ void reader_apply_annotations(Reader *reader) {
 /* The contents of the variable that a field of a source annotation points at, or null. */
 static const LlvmConstant *pointee(LlvmContext *context, LlvmValue pointer) {
     LlvmGlobal *variable = llvm_strip_casts(context, pointer);
-    if (!variable || variable->kind != LLVM_GLOBAL_VARIABLE ||
-        !(variable->flags & LLVM_GLOBAL_DEFINED))
+    if (!variable || variable->kind != LLVM_GLOBAL_VARIABLE || !llvm_is_defined(variable))
         return NULL;
     LlvmValue contents = llvm_initializer(context, variable);
     return llvm_constant(context, contents);

@@ -246,9 +246,8 @@ typedef struct LlvmBlock {
     uint32_t end;
     const uint32_t *successors; /* indices of blocks, which may repeat */
     uint32_t successor_count;
-    uint32_t predecessor_count; /* the edges into it from reachable blocks, repeats counted */
-    uint32_t order;             /* its place in the body's `order`, or LLVM_UNREACHED */
-    uint32_t dominator;         /* the immediate one, if it is reachable; the entry's is itself */
+    uint32_t order;      /* its place in the body's `order`, or LLVM_UNREACHED */
+    bool is_loop_header; /* an edge leads back to it in that order */
 } LlvmBlock;
 
 #define LLVM_UNREACHED UINT32_MAX
@@ -261,6 +260,7 @@ typedef struct LlvmBody {
     ARRAY(LlvmBlock) blocks; /* in the order of the input; block 0, the entry, has no predecessor */
     uint32_t *order;         /* the reachable blocks in reverse postorder */
     uint32_t reachable_count;
+    bool is_irreducible; /* some edge leads back to a block that does not dominate its source */
     ARRAY(LlvmCall) calls;
     ARRAY(LlvmDebugRecord) debug_records;
     ARRAY(LlvmAttachment) attachments; /* runs that end in LLVM_ATTACHED_END */

@@ -518,7 +518,7 @@ void check_call(Reader *reader, LlvmInstruction *instruction, const TypedValue *
 /* Null if nothing is wrong. */
 static const char *global_problem(const Reader *reader, const LlvmGlobal *global) {
     const LlvmTypeInfo *type = reader_type(reader, global->type);
-    bool is_defined = global->flags & LLVM_GLOBAL_DEFINED;
+    bool is_defined = llvm_is_defined(global);
     bool is_variable = global->kind == LLVM_GLOBAL_VARIABLE;
     if (is_defined ? global->linkage == LLVM_LINKAGE_EXTERN_WEAK
                    : global->linkage > LLVM_LINKAGE_EXTERN_WEAK)

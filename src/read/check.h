@@ -25,7 +25,7 @@ void check_call(Reader *reader, LlvmInstruction *instruction, const TypedValue *
 
 void check_global(Reader *reader, const LlvmGlobal *global);
 
-/* Orders the blocks and finds their dominators, and reports phis that do not match the edges and
+/* Orders the blocks and finds their loops, and reports phis that do not match the edges and
  * uses that their definitions do not dominate. Every block must have its successors. */
 void check_flow(LlvmContext *context, LlvmBody *body, Arena *scratch);
 

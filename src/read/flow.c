@@ -17,6 +17,7 @@ typedef struct FlowBlock {
     uint32_t best;          /* has the least semidominator on the path to `ancestor` */
     uint32_t bucket;        /* the first block whose semidominator this is */
     uint32_t next_in_bucket;
+    uint32_t dominator; /* the immediate one */
 
     uint32_t tree_first; /* it dominates the blocks whose `tree_first` is under `tree_size` more */
     uint32_t tree_size;
@@ -87,7 +88,6 @@ static void order_blocks(Flow *flow, Arena *scratch) {
         }
         uint32_t successor =
             source->successors[source->successor_count - ++facts->visited_successors];
-        flow->blocks[successor].predecessor_count++;
         if (flow->facts[successor].preorder == NONE) {
             discover(flow, successor, block);
             block = successor;
@@ -141,15 +141,15 @@ static void find_dominators(Flow *flow) {
         for (uint32_t block = facts[parent].bucket; block != NONE;
              block = facts[block].next_in_bucket) {
             uint32_t best = best_on_path(flow, block);
-            flow->blocks[block].dominator =
+            facts[block].dominator =
                 facts[best].semidominator < facts[block].semidominator ? best : parent;
         }
         facts[parent].bucket = NONE;
     }
     for (uint32_t i = 1; i < count; i++) {
-        LlvmBlock *block = &flow->blocks[flow->preorder[i]];
-        if (block->dominator != flow->preorder[facts[flow->preorder[i]].semidominator])
-            block->dominator = flow->blocks[block->dominator].dominator;
+        FlowBlock *block = &facts[flow->preorder[i]];
+        if (block->dominator != flow->preorder[block->semidominator])
+            block->dominator = facts[block->dominator].dominator;
     }
 }
 
@@ -158,12 +158,11 @@ static void number_dominator_tree(Flow *flow) {
     FlowBlock *facts = flow->facts;
     uint32_t count = flow->body->reachable_count;
     for (uint32_t i = count - 1; i > 0; i--)
-        facts[flow->blocks[flow->preorder[i]].dominator].tree_size +=
-            facts[flow->preorder[i]].tree_size;
+        facts[facts[flow->preorder[i]].dominator].tree_size += facts[flow->preorder[i]].tree_size;
     facts[0].tree_next = 1;
     for (uint32_t i = 1; i < count; i++) {
         FlowBlock *child = &facts[flow->preorder[i]];
-        FlowBlock *dominator = &facts[flow->blocks[flow->preorder[i]].dominator];
+        FlowBlock *dominator = &facts[child->dominator];
         child->tree_first = dominator->tree_next;
         child->tree_next = child->tree_first + 1;
         dominator->tree_next += child->tree_size;
@@ -174,6 +173,20 @@ static void number_dominator_tree(Flow *flow) {
 static bool dominates(const Flow *flow, uint32_t dominator, uint32_t block) {
     const FlowBlock *above = &flow->facts[dominator];
     return flow->facts[block].tree_first - above->tree_first < above->tree_size;
+}
+
+static void find_loops(Flow *flow) {
+    LlvmBody *body = flow->body;
+    for (uint32_t i = 0; i < body->reachable_count; i++) {
+        const LlvmBlock *source = &flow->blocks[body->order[i]];
+        for (uint32_t j = 0; j < source->successor_count; j++) {
+            uint32_t target = source->successors[j];
+            if (flow->blocks[target].order > i)
+                continue;
+            flow->blocks[target].is_loop_header = true;
+            body->is_irreducible |= !dominates(flow, target, body->order[i]);
+        }
+    }
 }
 
 /* ---- Checks ---- */
@@ -298,6 +311,7 @@ void check_flow(LlvmContext *context, LlvmBody *body, Arena *scratch) {
     order_blocks(&flow, scratch);
     find_dominators(&flow);
     number_dominator_tree(&flow);
+    find_loops(&flow);
     for (uint32_t block = 0; block < block_count; block++)
         check_block(&flow, block);
 }

@@ -29,15 +29,6 @@ static bool set_rule(LlvmLayout *layout, LlvmLayoutRule rule) {
     return true;
 }
 
-/* Takes an item off the front of a layout string. */
-static String take_item(String *text) {
-    const char *dash = memchr(text->data, '-', text->length);
-    String item = {text->data, dash ? (uint32_t)(dash - text->data) : text->length};
-    uint32_t taken = item.length + (dash != NULL);
-    *text = (String){text->data + taken, text->length - taken};
-    return item;
-}
-
 /* What follows an item's letter, as in "3(shared):32:32". */
 typedef struct Fields {
     uint32_t numbers[5]; /* one that is left out is zero */
@@ -138,7 +129,7 @@ const char *llvm_layout_parse(LlvmLayout *layout, String text) {
     memcpy(layout->rules, DEFAULT_RULES, sizeof DEFAULT_RULES);
     layout->rule_count = COUNT_OF(DEFAULT_RULES);
     while (text.length) {
-        const char *problem = parse_item(layout, take_item(&text));
+        const char *problem = parse_item(layout, string_take_until(&text, '-'));
         if (problem)
             return problem;
     }
@@ -149,7 +140,7 @@ bool llvm_layout_find_space(String text, String name, uint32_t *address_space) {
     bool is_letter = string_is(name, "A") || string_is(name, "G") || string_is(name, "P");
     *address_space = 0;
     while (text.length && name.length) {
-        String item = take_item(&text);
+        String item = string_take_until(&text, '-');
         if (!item.length || item.data[0] != (is_letter ? name.data[0] : 'p'))
             continue;
         Fields fields = item_fields(item);

@@ -29,10 +29,6 @@ typedef enum Strength {
     STRENGTH_STRONG,
 } Strength;
 
-static bool is_defined(const LlvmGlobal *global) {
-    return global->flags & LLVM_GLOBAL_DEFINED;
-}
-
 static bool is_local(const LlvmGlobal *global) {
     return global->linkage == LLVM_LINKAGE_INTERNAL || global->name.length == 0;
 }
@@ -51,7 +47,7 @@ static LinkedName *find_name(LlvmContext *context, String name) {
 
 /* A comdat is kept from the first module that has it. */
 static bool is_discarded(LlvmContext *context, const LlvmGlobal *global) {
-    if (global->comdat.length == 0 || !is_defined(global))
+    if (global->comdat.length == 0 || !llvm_is_defined(global))
         return false;
     uint32_t module = (uint32_t)(global->module - context->modules) + 1;
     uint32_t *owner = string_map_slot(context->arena, &context->linker->comdats, global->comdat);
@@ -69,7 +65,7 @@ static Strength strength_of(LlvmContext *context, const LlvmGlobal *global) {
         [LLVM_LINKAGE_AVAILABLE_EXTERNALLY] = STRENGTH_COPY,
         [LLVM_LINKAGE_APPENDING] = STRENGTH_STRONG,
     };
-    if (!is_defined(global))
+    if (!llvm_is_defined(global))
         return global->linkage == LLVM_LINKAGE_EXTERN_WEAK ? STRENGTH_WEAK_DECLARATION
                                                            : STRENGTH_DECLARATION;
     return is_discarded(context, global) ? STRENGTH_DISCARDED : strengths[global->linkage];
@@ -162,7 +158,7 @@ static void settle_global(LlvmContext *context, LlvmGlobal *global) {
     if (is_used_list(global))
         return;
     LlvmGlobal *prevailing = is_local(global) ? global : find_name(context, global->name)->global;
-    if (!prevailing || !is_defined(prevailing))
+    if (!prevailing || !llvm_is_defined(prevailing))
         return;
     global->resolved = prevailing;
     global->prevails = prevailing == global && !(is_local(global) && is_discarded(context, global));
@@ -186,7 +182,7 @@ static void finish_module(Reader *reader) {
             settle_global(reader->context, reader->globals.items[i].global);
     for (uint32_t i = 0; i < reader->globals.count; i++) {
         LlvmGlobal *global = reader->globals.items[i].global;
-        if (!global || global->kind != LLVM_GLOBAL_VARIABLE || !is_defined(global))
+        if (!global || global->kind != LLVM_GLOBAL_VARIABLE || !llvm_is_defined(global))
             continue;
         if (is_used_list(global))
             reader_try(reader, mark_used, global);
@@ -233,7 +229,7 @@ static LlvmGlobal *search_lazy_modules(LlvmContext *context, String name) {
         }
         uint32_t number = module->reader->methods->find_global(module->reader, name);
         LlvmGlobal *global = number ? reader_global(module->reader, number - 1) : NULL;
-        if (global && is_defined(global) && !is_local(global))
+        if (global && llvm_is_defined(global) && !is_local(global))
             return global;
     }
     return NULL;
@@ -241,7 +237,7 @@ static LlvmGlobal *search_lazy_modules(LlvmContext *context, String name) {
 
 static LinkedName *seek_name(LlvmContext *context, String name) {
     LinkedName *linked = find_name(context, name);
-    if (!linked->is_sought && !(linked->global && is_defined(linked->global)) &&
+    if (!linked->is_sought && !(linked->global && llvm_is_defined(linked->global)) &&
         !string_starts_with(name, STRING("llvm."))) {
         LlvmGlobal *definition = search_lazy_modules(context, name);
         if (definition)
@@ -269,7 +265,7 @@ LlvmGlobal *llvm_find_definition(LlvmContext *context, String name) {
     if (!string_map_get(&context->linker->name_indices, name))
         name = arena_copy_string(context->arena, name);
     LlvmGlobal *global = seek_name(context, name)->global;
-    return global && is_defined(global) ? global : NULL;
+    return global && llvm_is_defined(global) ? global : NULL;
 }
 
 static LlvmValue cached_initializer(LlvmGlobal *global) {

@@ -243,6 +243,10 @@ static inline uint64_t llvm_integer_word(const LlvmContext *context, const LlvmC
 /* An element or field of a ZERO, UNDEF, POISON, AGGREGATE, DATA or SPLAT constant. */
 LlvmValue llvm_constant_element(LlvmContext *context, LlvmValue aggregate, uint64_t index);
 
+static inline bool llvm_is_defined(const LlvmGlobal *global) {
+    return global->flags & LLVM_GLOBAL_DEFINED;
+}
+
 /* A leading byte of 1 only says that a name is to get no prefix, and PTX has none. */
 static inline String llvm_symbol_name(String name) {
     string_consume(&name, "\1");

@@ -36,7 +36,7 @@ static void verify_module(Reader *reader, Arena *scratch) {
         reader_try(reader, read_type, &i);
     for (uint32_t i = 0; i < reader->globals.count; i++) {
         LlvmGlobal *global = reader->globals.items[i].global;
-        if (!global || !(global->flags & LLVM_GLOBAL_DEFINED))
+        if (!global || !llvm_is_defined(global))
             continue;
         if (global->kind != LLVM_GLOBAL_FUNCTION)
             reader_try(reader, read_initializer, global);

@@ -51,6 +51,15 @@ static inline bool string_consume(String *string, const char *prefix) {
     return true;
 }
 
+/* Takes all up to `separator` from the front of `text`, and the separator too if there is one. */
+static inline String string_take_until(String *text, char separator) {
+    const char *end = memchr(text->data, separator, text->length);
+    String taken = {text->data, end ? (uint32_t)(end - text->data) : text->length};
+    uint32_t skipped = taken.length + (end != NULL);
+    *text = (String){text->data + skipped, text->length - skipped};
+    return taken;
+}
+
 static inline uint32_t min_u32(uint32_t left, uint32_t right) {
     return left < right ? left : right;
 }

@@ -81,6 +81,7 @@ def test_same_as_the_defaults(options):
         ("-maxreg=99999999999", "a number from 0 to"),
         ("-ftz=yes", "0, 1, false or true"),
         ("-mattr=+ptx79", "a version of PTX"),
+        ("--dump-after=", "the names of passes"),
         ("-ptx-version-target=8.6", "a version of PTX"),
         ("-mattr=+ptx60", "sm_75 needs PTX 6.3"),
         ("-march=nvptx", "expects nvptx64"),

@@ -80,7 +80,7 @@ static void decode_function(Decoder *decoder, const Record *record, LlvmGlobal *
     function->type = reader_resolve_type(reader, type);
     if (written_type(decoder, type)->kind != LLVM_TYPE_FUNCTION)
         record_fault(decoder, record, "a function lacks a function type");
-    if (function->flags & LLVM_GLOBAL_DEFINED)
+    if (llvm_is_defined(function))
         decoder->bodies.items[function->contents].type = type;
     if (record_optional(record, FUNCTION_PROLOGUE) || record_optional(record, FUNCTION_PREFIX))
         READER_FAULT(reader, function->position,

@@ -50,15 +50,6 @@ static bool take_number(String *text, uint32_t *number) {
     return true;
 }
 
-/* Takes all up to `separator` from the front of `text`, and the separator too if there is one. */
-static String take_until(String *text, char separator) {
-    const char *end = memchr(text->data, separator, text->length);
-    String taken = {text->data, end ? (uint32_t)(end - text->data) : text->length};
-    uint32_t skipped = taken.length + (end != NULL);
-    *text = (String){text->data + skipped, text->length - skipped};
-    return taken;
-}
-
 _Noreturn static void refuse_constraint(Assembler *assembler, const Constraint *constraint,
                                         const char *reason) {
     REFUSE(assembler->importer, "the inline assembly's constraint '%.*s' %s",
@@ -95,7 +86,7 @@ static void read_constraint(Assembler *assembler, String spelling) {
         return;
     }
     Constraint constraint = {.spelling = spelling};
-    String rest = take_until(&spelling, '|'); /* the first alternative serves */
+    String rest = string_take_until(&spelling, '|'); /* the first alternative serves */
     bool is_output = string_consume(&rest, "=");
     bool is_indirect = string_consume(&rest, "*");
     /* Every output is kept apart from the inputs, and nothing is gained by commuting. */
@@ -241,7 +232,7 @@ static void put_numbered(Assembler *assembler, const char *pattern, uint32_t fir
                          uint32_t second) {
     String rest = string_of(pattern);
     for (uint32_t number = first; memchr(rest.data, '#', rest.length); number = second++) {
-        put(assembler, take_until(&rest, '#'));
+        put(assembler, string_take_until(&rest, '#'));
         char digits[10];
         uint32_t count = 0;
         do {
@@ -314,12 +305,12 @@ static void put_escape(Assembler *assembler, String *rest) {
     if (string_consume(rest, "|")) {
         while (rest->length && !string_consume(rest, ")")) {
             string_consume(rest, "$");
-            take_until(rest, '$');
+            string_take_until(rest, '$');
         }
         return;
     }
     if (string_consume(rest, "{") && memchr(rest->data, '}', rest->length)) {
-        String inside = take_until(rest, '}');
+        String inside = string_take_until(rest, '}');
         if (take_number(&inside, &index) && (!inside.length || string_consume(&inside, ":"))) {
             put_operand(assembler, index, inside);
             return;
@@ -362,7 +353,7 @@ static void put_text(Assembler *assembler, String text) {
     put_prologue(assembler);
     while (text.length) {
         bool has_escape = memchr(text.data, '$', text.length) != NULL;
-        put(assembler, take_until(&text, '$'));
+        put(assembler, string_take_until(&text, '$'));
         if (has_escape)
             put_escape(assembler, &text);
     }
@@ -419,7 +410,7 @@ const Value *import_assembly(Importer *importer, const LlvmInstruction *instruct
         llvm_constant(importer->llvm, instruction->operands[0])->assembly;
     Assembler assembler = {.importer = importer};
     for (String rest = assembly->constraints; rest.length;)
-        read_constraint(&assembler, take_until(&rest, ','));
+        read_constraint(&assembler, string_take_until(&rest, ','));
     assign_results(&assembler, instruction->type);
     assign_arguments(&assembler, instruction, call->argument_count);
     put_text(&assembler, assembly->text);

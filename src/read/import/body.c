@@ -8,7 +8,6 @@ enum { SEARCHED_PHI_LIMIT = 16 };
 
 typedef struct BlockImport {
     Label label;
-    bool is_loop_header;
     /* What the last block that leads here passes, and one more than that block's index. */
     uint32_t argument_source;
     ValueList arguments;
@@ -20,44 +19,6 @@ ValueList start_body(Importer *importer, Function *function, unsigned mode) {
     ValueList parameters = builder_start(importer->builder, function, mode);
     importer->builder->place = importer->position;
     return parameters;
-}
-
-/* ---- The shape of the graph ---- */
-
-/* Marks the targets of edges that lead back in the order, and says whether there are any. */
-static bool mark_loop_headers(const LlvmBody *body, BlockImport *blocks) {
-    bool has_loop = false;
-    for (uint32_t i = 0; i < body->reachable_count; i++) {
-        const LlvmBlock *block = &body->blocks.items[body->order[i]];
-        for (uint32_t j = 0; j < block->successor_count; j++) {
-            if (body->blocks.items[block->successors[j]].order <= i)
-                has_loop = blocks[block->successors[j]].is_loop_header = true;
-        }
-    }
-    return has_loop;
-}
-
-/* Whether an edge leads back to a block that does not dominate its source. */
-static bool is_irreducible(Arena *scratch, const LlvmBody *body) {
-    /* Each block's subtree of the dominator tree gets a range of numbers, within its parent's. */
-    const LlvmBlock *blocks = body->blocks.items;
-    uint32_t *sizes = ALLOCATE(scratch, uint32_t, body->blocks.count);
-    uint32_t *starts = ALLOCATE(scratch, uint32_t, body->blocks.count);
-    for (uint32_t i = body->reachable_count - 1; i > 0; i--) {
-        uint32_t block = body->order[i];
-        starts[block] = 1 + sizes[blocks[block].dominator];
-        sizes[blocks[block].dominator] += 1 + sizes[block];
-    }
-    for (uint32_t i = 1; i < body->reachable_count; i++) {
-        uint32_t block = body->order[i];
-        starts[block] += starts[blocks[block].dominator];
-        for (uint32_t j = 0; j < blocks[block].successor_count; j++) {
-            uint32_t target = blocks[block].successors[j];
-            if (blocks[target].order <= i && starts[block] - starts[target] > sizes[target])
-                return true;
-        }
-    }
-    return false;
 }
 
 /* ---- Edges ---- */
@@ -239,16 +200,14 @@ void import_body(Importer *importer, const Entity *entity) {
     Builder *builder = importer->builder;
     const LlvmBody *body = llvm_read_body(importer->llvm, entity->global, importer->scratch);
     BlockImport *blocks = ALLOCATE(importer->scratch, BlockImport, body->blocks.count);
-    bool needs_repair = mark_loop_headers(body, blocks) && is_irreducible(importer->scratch, body);
     ValueList pieces = start_body(importer, symbol_at(importer->program, entity->symbol)->function,
-                                  needs_repair ? BUILD_IRREDUCIBLE : 0);
+                                  body->is_irreducible ? BUILD_IRREDUCIBLE : 0);
     Frame *frame = &importer->frame;
     frame->body = body;
     frame->function = entity->global;
     frame->attributes = entity->global->attributes.flags;
     frame->convention = entity->convention;
     frame->values = ALLOCATE_RAW(importer->scratch, const Value *, body->instructions.count);
-    frame->is_irreducible = needs_repair;
     frame->blocks = blocks;
     if (importer->options->debug && entity->global->debug_information && !importer->is_verifying)
         start_debug_frame(importer);
@@ -256,10 +215,12 @@ void import_body(Importer *importer, const Entity *entity) {
 
     import_block(importer, 0);
     for (uint32_t i = 1; i < body->reachable_count; i++) {
-        const BlockImport *block = &blocks[body->order[i]];
-        if (block->label && (block->is_loop_header ? builder_enter_loop(builder, block->label)
-                                                   : builder_enter(builder, block->label)))
-            import_block(importer, body->order[i]);
+        uint32_t block = body->order[i];
+        Label label = blocks[block].label;
+        bool is_header = body->blocks.items[block].is_loop_header;
+        if (label &&
+            (is_header ? builder_enter_loop(builder, label) : builder_enter(builder, label)))
+            import_block(importer, block);
     }
     builder_finish(builder);
 }

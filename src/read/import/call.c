@@ -138,8 +138,8 @@ static const Value *call_vprintf(Importer *importer, const LlvmInstruction *inst
 static bool is_mendable(const Importer *importer, const LlvmCall *call, const Entity *callee) {
     const LlvmTypeInfo *stated = type_info(importer, call->type);
     const LlvmTypeInfo *actual = type_info(importer, callee->global->type);
-    if (callee->global->kind != LLVM_GLOBAL_FUNCTION ||
-        !(callee->global->flags & LLVM_GLOBAL_DEFINED) || actual->is_variadic ||
+    if (callee->global->kind != LLVM_GLOBAL_FUNCTION || !llvm_is_defined(callee->global) ||
+        actual->is_variadic ||
         (stated->result != actual->result && stated->result != LLVM_VOID &&
          actual->result != LLVM_VOID))
         return false;

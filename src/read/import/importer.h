@@ -63,7 +63,6 @@ typedef struct Frame {
     Value launch;         /* the generic address of an OpenclLaunch, or zero */
     const Value **values; /* the parts of each instruction's result */
     uint32_t block;       /* the LLVM block being imported */
-    bool is_irreducible;
     struct BlockImport *blocks;
     /* These four are filled when first needed. */
     uint32_t *earliest_reached; /* see is_in_cycle */

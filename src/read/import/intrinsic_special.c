@@ -132,7 +132,7 @@ static String reflected_name(const IntrinsicCall *call) {
     Importer *importer = call->importer;
     SymbolId symbol = intrinsic_symbol(call, 0);
     LlvmGlobal *global = symbol ? importer->symbols.items[symbol]->global : NULL;
-    if (global && global->kind == LLVM_GLOBAL_VARIABLE && global->flags & LLVM_GLOBAL_DEFINED) {
+    if (global && global->kind == LLVM_GLOBAL_VARIABLE && llvm_is_defined(global)) {
         const LlvmConstant *text = llvm_constant(call->llvm, llvm_initializer(call->llvm, global));
         if (text->kind == LLVM_CONSTANT_ZERO)
             return STRING("");

@@ -20,7 +20,7 @@ void start_opencl(Importer *importer) {
 
 void require_opencl_definition(Importer *importer, const Entity *entity) {
     const LlvmGlobal *global = entity->global;
-    if (!(global->flags & LLVM_GLOBAL_DEFINED) && entity != importer->vprintf)
+    if (!llvm_is_defined(global) && entity != importer->vprintf)
         REFUSE(importer, "'%.*s' is used, but is not defined", STRING_ARGUMENTS(global->name));
 }
 

@@ -26,7 +26,7 @@ static String constant_text(Importer *importer, LlvmValue pointer) {
     if (!llvm_is_constant(pointer) || llvm_constant(llvm, pointer)->kind != LLVM_CONSTANT_GLOBAL)
         return (String){0};
     LlvmGlobal *global = llvm_resolve(llvm, llvm_constant(llvm, pointer)->global);
-    if (!(global->flags & LLVM_GLOBAL_CONSTANT) || !(global->flags & LLVM_GLOBAL_DEFINED))
+    if (!(global->flags & LLVM_GLOBAL_CONSTANT) || !llvm_is_defined(global))
         return (String){0};
     LlvmValue initializer = llvm_initializer(llvm, global);
     const LlvmConstant *contents = llvm_constant(llvm, initializer);

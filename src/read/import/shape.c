@@ -65,9 +65,6 @@ static void check_part_count(Importer *importer, LlvmType type, uint64_t count) 
 
 static void shape_scalar(Importer *importer, Shape *shape, LlvmType type) {
     const LlvmTypeInfo *info = type_info(importer, type);
-    if (info->kind == LLVM_TYPE_POINTER && info->bits != 32 && info->bits != 64)
-        REFUSE(importer, "the data layout makes %s %u bits wide; a pointer must have 32 or 64",
-               type_spelling(importer, type), info->bits);
     uint32_t count = limb_count(info->bits);
     check_part_count(importer, type, count);
     Part *parts = ALLOCATE_RAW(importer->arena, Part, count);

@@ -45,7 +45,7 @@ static Value allocate_dynamically(Importer *importer, Value size, uint64_t align
 static bool is_in_cycle(Importer *importer) {
     Frame *frame = &importer->frame;
     const LlvmBody *body = frame->body;
-    if (!frame->block || frame->is_irreducible)
+    if (!frame->block || body->is_irreducible)
         return frame->block != 0;
     if (!frame->earliest_reached) {
         uint32_t *earliest = ALLOCATE_RAW(importer->scratch, uint32_t, body->reachable_count);

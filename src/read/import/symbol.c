@@ -8,10 +8,6 @@ static Entity *new_entity(Importer *importer, LlvmGlobal *global) {
     return entity;
 }
 
-static bool is_defined(const LlvmGlobal *global) {
-    return global->flags & LLVM_GLOBAL_DEFINED;
-}
-
 static LlvmType vprintf_type(Importer *importer) {
     static const LlvmType parameters[] = {LLVM_POINTER, LLVM_POINTER};
     LlvmTypeInfo type = {
@@ -35,7 +31,7 @@ Entity *vprintf_entity(Importer *importer) {
 /* A declaration of vprintf and the calls that stand for printf share one symbol. */
 static uint32_t add_entity(Importer *importer, LlvmGlobal *global) {
     bool is_function = global->kind == LLVM_GLOBAL_FUNCTION;
-    bool is_declared = is_function && !is_defined(global);
+    bool is_declared = is_function && !llvm_is_defined(global);
     String name = global->name;
     if (is_declared && string_is(name, "vprintf"))
         return vprintf_entity(importer)->global->imported;
@@ -65,7 +61,7 @@ static bool is_kernel(const LlvmGlobal *global) {
 }
 
 bool is_exported(const LlvmGlobal *global) {
-    if (!is_defined(global) || global->module->is_lazy ||
+    if (!llvm_is_defined(global) || global->module->is_lazy ||
         global->linkage == LLVM_LINKAGE_AVAILABLE_EXTERNALLY)
         return false;
     return is_kernel(global) || global->flags & LLVM_GLOBAL_USED ||
@@ -79,7 +75,7 @@ void internalize(LlvmGlobal *global) {
 }
 
 static Linkage linkage_of(const LlvmGlobal *global) {
-    if (!is_defined(global))
+    if (!llvm_is_defined(global))
         return global->linkage == LLVM_LINKAGE_EXTERN_WEAK ? LINKAGE_IMPORTED_WEAK
                                                            : LINKAGE_IMPORTED;
     /* Any copy of code or of constants serves; any other variable must be one for the program. */
@@ -141,7 +137,8 @@ static LaunchBounds launch_bounds(const LlvmGlobal *global) {
 /* What a declaration's attributes promise. The optimizer finds out a definition's effects. */
 static unsigned function_effects(const LlvmGlobal *global) {
     unsigned flags = global->attributes.flags;
-    if (is_defined(global) || !(flags & LLVM_FUNCTION_NO_WRITE) || flags & LLVM_FUNCTION_NO_RETURN)
+    if (llvm_is_defined(global) || !(flags & LLVM_FUNCTION_NO_WRITE) ||
+        flags & LLVM_FUNCTION_NO_RETURN)
         return EFFECT_ALL;
     return (flags & LLVM_FUNCTION_NO_READ ? 0 : EFFECT_READS) |
            (flags & LLVM_FUNCTION_CONVERGENT ? EFFECT_CONVERGENT : 0);
@@ -160,7 +157,7 @@ static void add_function(Importer *importer, Entity *entity, Symbol symbol) {
     if (is_kernel(global) && (type->result != LLVM_VOID || type->is_variadic))
         REFUSE(importer, "the kernel '%.*s' %s", STRING_ARGUMENTS(global->name),
                type->is_variadic ? "cannot be variadic" : "must return void");
-    bool takes_launch = importer->options->opencl == OPENCL_FOR_LLPTX && is_defined(global);
+    bool takes_launch = importer->options->opencl == OPENCL_FOR_LLPTX && llvm_is_defined(global);
     entity->convention = make_convention(importer, importer->arena, global->type,
                                          &global->attributes, is_kernel(global), takes_launch);
     symbol.kind = SYMBOL_FUNCTION;
@@ -182,7 +179,7 @@ static uint32_t variable_alignment(const Importer *importer, const LlvmGlobal *g
     const LlvmTypeInfo *type = type_info(importer, global->type);
     if (global->alignment)
         return global->alignment;
-    if (!is_defined(global) ||
+    if (!llvm_is_defined(global) ||
         (global->linkage != LLVM_LINKAGE_EXTERNAL && global->linkage != LLVM_LINKAGE_INTERNAL))
         return type->alignment;
     return max_u32(llvm_preferred_alignment(&importer->llvm->types, global->type),
@@ -246,7 +243,8 @@ void export_alias(Importer *importer, LlvmGlobal *alias) {
     symbol.aliasee = constant_symbol(importer, llvm_initializer(importer->llvm, alias));
     const LlvmGlobal *target =
         symbol.aliasee ? importer->symbols.items[symbol.aliasee]->global : NULL;
-    if (!target || target->kind != LLVM_GLOBAL_FUNCTION || !is_defined(target) || is_kernel(target))
+    if (!target || target->kind != LLVM_GLOBAL_FUNCTION || !llvm_is_defined(target) ||
+        is_kernel(target))
         REFUSE(importer,
                "the alias '%.*s' cannot be exported: PTX has aliases only for device functions "
                "that are defined",

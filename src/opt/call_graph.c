@@ -92,6 +92,14 @@ static bool touches_own_frame(const Body *body, const Instruction *instruction) 
     return address->opcode == OP_SLOT;
 }
 
+static bool has_exit(const Body *body, const Loop *loop) {
+    for (BlockId block = loop->header; block <= loop->latch; block++)
+        for (uint32_t i = 0; i < block_at(body, block)->edge_count; i++)
+            if (!loop_contains(loop, successor_edge(body, block, i)->target))
+                return true;
+    return false;
+}
+
 void infer_effects(const Program *program, Function *function) {
     const Body *body = &function->body;
     unsigned effects = 0;
@@ -100,5 +108,8 @@ void infer_effects(const Program *program, Function *function) {
         if (!is_terminator(instruction) && !touches_own_frame(body, instruction))
             effects |= instruction_effects(program, body, instruction);
     }
+    /* A loop with no way out, such as Rust's panic handlers have, stops the caller. */
+    for (LoopId loop = 1; loop < body->loops.count && !(effects & EFFECT_VOLATILE); loop++)
+        effects |= has_exit(body, loop_at(body, loop)) ? 0 : EFFECT_VOLATILE;
     function->effects &= effects;
 }

@@ -246,3 +246,23 @@ def test_a_join_in_an_inner_loop_spares_the_outer_loops_variable():
     br i1 %again, label %outer, label %done
     done:"""
     assert_stores(body, [0, 9, 5, 9, 1])
+
+
+@pytest.mark.parametrize("after", ["unreachable", "br label %good"])
+def test_a_call_that_spins_for_ever_stays(after):
+    text = f"""
+    define internal void @panic() noinline {{
+      br label %spin
+    spin:
+      br label %spin
+    }}
+    define ptx_kernel void @test(ptr %out, i1 %is_bad) {{
+      br i1 %is_bad, label %bad, label %good
+    bad:
+      call void @panic()
+      {after}
+    good:
+      store i32 1, ptr %out
+      ret void
+    }}"""
+    assert "call.uni panic" in compiler.compile_ptx(text)

@@ -18,9 +18,18 @@ typedef struct Compilation {
 } Compilation;
 
 /* glibc gives the heap back to the system once twice the largest block is free, and faulting it in
- * again would cost a small compile a tenth of its time. So one block outweighs all the rest. Pages
- * that are not touched cost nothing. */
-enum { FIRST_ARENA_SIZE = 4 << 20, FIRST_SCRATCH_SIZE = 1 << 20 };
+ * again would cost a compile a tenth of its time. So one block outweighs all the rest. Pages
+ * that are not touched cost nothing, and glibc keeps no block of 32 MiB. */
+enum { LEAST_FIRST_SIZE = 4 << 20, LARGEST_FIRST_SIZE = 30 << 20, FIRST_SCRATCH_SIZE = 1 << 20 };
+
+static size_t first_arena_size(const Request *request) {
+    size_t size = LEAST_FIRST_SIZE;
+    for (size_t i = 0; request->modules && i < request->module_count; i++) {
+        size_t input = request->modules[i].lazy ? 0 : request->modules[i].size;
+        size = input < (LARGEST_FIRST_SIZE - size) / 8 ? size + 8 * input : LARGEST_FIRST_SIZE;
+    }
+    return size;
+}
 
 /* The log of a compilation that could not be sure of room for one. */
 static const char out_of_memory[] = "error: out of memory\n";
@@ -92,7 +101,7 @@ static void hand_over(Text *text, bool is_wanted, const char **string, size_t *s
 
 llptx_status run_compilation(const Request *request, llptx_result *result) {
     Compilation compilation = {
-        .arena = {.escape = &compilation.escape, .first_size = FIRST_ARENA_SIZE},
+        .arena = {.escape = &compilation.escape, .first_size = first_arena_size(request)},
         .scratch = {.escape = &compilation.escape, .first_size = FIRST_SCRATCH_SIZE},
         .diagnostics = {.arena = &compilation.arena, .log.escape = &compilation.escape},
         .ptx.escape = &compilation.escape,

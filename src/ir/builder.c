@@ -2,6 +2,16 @@
 #include "ir/builder_state.h"
 #include "ir/fold.h"
 
+enum { FIRST_CAPACITY = 64 };
+
+void grow_instructions(Builder *builder) {
+    Arena *arena = builder->program->arena;
+    uint32_t count = builder->body.instructions.count;
+    ARRAY_RESERVE(arena, &builder->body.instructions, max_u32(count, FIRST_CAPACITY));
+    ValueState *values = ALLOCATE_RAW(arena, ValueState, builder->body.instructions.capacity);
+    builder->values = count ? memcpy(values, builder->values, count * sizeof *values) : values;
+}
+
 uint32_t append_list(Builder *builder, ValueList values) {
     IdArray *pool = &builder->body.pool;
     uint32_t start = pool->count;
@@ -13,7 +23,7 @@ uint32_t append_list(Builder *builder, ValueList values) {
 }
 
 bool builder_can_use(const Builder *builder, Value value) {
-    return dominates_current_block(builder, builder->values.items[value].block);
+    return dominates_current_block(builder, builder->values[value].block);
 }
 
 Value build_constant(Builder *builder, Type type, uint64_t bits) {
@@ -58,7 +68,7 @@ Value build(Builder *builder, Instruction instruction) {
         return append_numbered(builder, &instruction);
     }
     Value folded = builder->mode & BUILD_VERBATIM ? 0 : fold_memory(builder, &instruction);
-    return folded ? folded : append_instruction(builder, instruction);
+    return folded ? folded : append_instruction(builder, &instruction);
 }
 
 Value build_with_lists(Builder *builder, Instruction instruction, ValueList operands,
@@ -70,12 +80,12 @@ Value build_with_lists(Builder *builder, Instruction instruction, ValueList oper
     instruction.type = result_count ? result_types[0] : TYPE_VOID;
     if (result_count == 1 && !instruction_effects(builder->program, &builder->body, &instruction))
         return append_numbered(builder, &instruction);
-    Value first = append_instruction(builder, instruction);
+    Value first = append_instruction(builder, &instruction);
     for (uint32_t i = 1; i < result_count; i++)
-        append_instruction(builder, (Instruction){.opcode = OP_RESULT,
-                                                  .type = result_types[i],
-                                                  .operands = {first},
-                                                  .place = instruction.place});
+        append_instruction(builder, &(Instruction){.opcode = OP_RESULT,
+                                                   .type = result_types[i],
+                                                   .operands = {first},
+                                                   .place = instruction.place});
     return first;
 }
 

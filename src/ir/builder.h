@@ -49,7 +49,7 @@ typedef struct Builder {
     unsigned fold_depth;
     IdArray parameters; /* of the label entered last */
     ARRAY(struct LabelState) labels;
-    ARRAY(struct ValueState) values;
+    struct ValueState *values; /* one for each instruction that the body has room for */
     ARRAY(struct BlockState) block_states;
     IdArray dominator_path; /* the current block's dominators, by depth */
     IdArray numbering;      /* see numbering.c */

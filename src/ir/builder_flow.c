@@ -61,7 +61,7 @@ static void open_block(Builder *builder, BlockId dominator, uint32_t incoming) {
 static Value append_parameter(Builder *builder, Instruction parameter) {
     parameter.opcode = OP_PARAMETER;
     parameter.operands[0] = current_block(builder)->parameter_count++;
-    return append_instruction(builder, parameter);
+    return append_instruction(builder, &parameter);
 }
 
 static void reset_builder(Builder *builder) {
@@ -69,10 +69,10 @@ static void reset_builder(Builder *builder) {
     Body *body = &builder->body;
     body->instructions.count = body->blocks.count = body->edges.count = 0;
     body->loops.count = body->slots.count = body->pool.count = 0;
-    builder->labels.count = builder->values.count = builder->block_states.count = 0;
+    builder->labels.count = builder->block_states.count = 0;
     builder->dominator_path.count = 0;
     builder->block = 0;
-    append_instruction(builder, (Instruction){.opcode = OP_UNDEFINED});
+    append_instruction(builder, &(Instruction){.opcode = OP_UNDEFINED});
     ARRAY_PUSH(arena, &body->edges, (Edge){0});
     ARRAY_PUSH(arena, &body->pool, 0);             /* so that an empty list never points at null */
     ARRAY_RESERVE(arena, &builder->parameters, 1); /* likewise */
@@ -135,10 +135,10 @@ static Value merge_argument(Builder *builder, uint32_t incoming, uint32_t index)
 }
 
 static void record_condition(Builder *builder, Value condition, bool value, unsigned depth) {
-    builder->values.items[condition].known_in[value] = builder->block;
+    builder->values[condition].known_in[value] = builder->block;
     const Instruction *instruction = built(builder, condition);
     if (instruction->opcode == OP_COMPARE && is_constant(builder, instruction->operands[1]))
-        builder->values.items[instruction->operands[0]].bound = condition;
+        builder->values[instruction->operands[0]].bound = condition;
     if (depth && instruction->opcode == (value ? OP_AND : OP_OR)) {
         record_condition(builder, instruction->operands[0], value, depth - 1);
         record_condition(builder, instruction->operands[1], value, depth - 1);
@@ -147,7 +147,7 @@ static void record_condition(Builder *builder, Value condition, bool value, unsi
 
 static bool look_up_condition(const Builder *builder, Value condition, bool *value) {
     for (unsigned outcome = 0; outcome < 2; outcome++) {
-        BlockId block = builder->values.items[condition].known_in[outcome];
+        BlockId block = builder->values[condition].known_in[outcome];
         if (block && dominates_current_block(builder, block)) {
             *value = outcome;
             return true;
@@ -158,7 +158,7 @@ static bool look_up_condition(const Builder *builder, Value condition, bool *val
 
 /* Whether a branch on another comparison of the same integer with a constant settles this one. */
 static bool follows_from_bound(const Builder *builder, const Instruction *comparison, bool *value) {
-    Value bound = builder->values.items[comparison->operands[0]].bound;
+    Value bound = builder->values[comparison->operands[0]].bound;
     bool holds = false;
     if (!bound || !is_constant(builder, comparison->operands[1]) ||
         !look_up_condition(builder, bound, &holds))
@@ -212,7 +212,6 @@ static void reopen_block(Builder *builder, uint32_t argument_count) {
     Value jump = current_block(builder)->end - 1;
     if (jump == body->instructions.count - 1) {
         body->instructions.count--;
-        builder->values.count--;
     } else {
         body->instructions.items[jump] = (Instruction){.opcode = OP_UNDEFINED};
     }
@@ -272,7 +271,7 @@ bool builder_enter_loop(Builder *builder, Label label) {
 /* Terminators -------------------------------------------------------------------------------- */
 
 static void end_block(Builder *builder, Instruction terminator) {
-    Value value = append_instruction(builder, terminator);
+    Value value = append_instruction(builder, &terminator);
     Block *block = current_block(builder);
     block->end = value + 1;
     block->first_edge = builder->body.edges.count;

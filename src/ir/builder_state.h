@@ -28,15 +28,25 @@ static inline bool dominates_current_block(const Builder *builder, BlockId block
     return depth < builder->dominator_path.count && builder->dominator_path.items[depth] == block;
 }
 
+/* builder.c: makes room for more instructions, and their states. */
+void grow_instructions(Builder *builder);
+
+static inline void reserve_instruction(Builder *builder) {
+    if (UNLIKELY(builder->body.instructions.count == builder->body.instructions.capacity))
+        grow_instructions(builder);
+}
+
 /* Adds an instruction as it is, to the current block. */
-static inline Value append_instruction(Builder *builder, Instruction instruction) {
-    Arena *arena = builder->program->arena;
-    Value value = builder->body.instructions.count;
-    ARRAY_PUSH(arena, &builder->body.instructions, instruction);
-    ARRAY_PUSH(arena, &builder->values,
-               (ValueState){.block = is_floating(&instruction) ? 0 : builder->block});
-    if (!instruction.place)
-        builder->body.instructions.items[value].place = builder->place;
+static inline Value append_instruction(Builder *builder, const Instruction *instruction) {
+    reserve_instruction(builder);
+    Value value = builder->body.instructions.count++;
+    Instruction *added = &builder->body.instructions.items[value];
+    *added = *instruction;
+    if (!added->place)
+        added->place = builder->place;
+    ValueState *state = &builder->values[value];
+    memset(state, 0, sizeof *state);
+    state->block = is_floating(instruction) ? 0 : builder->block;
     return value;
 }
 
@@ -54,6 +64,14 @@ Value append_numbered(Builder *builder, const Instruction *instruction);
 
 /* The same for the instruction that was appended last, which is taken back if it has an equal. */
 Value number_latest(Builder *builder);
+
+/* The same, and quicker, for arithmetic: the first user of its latest operand has no equal. */
+static inline Value number_arithmetic(Builder *builder, Value value, Value latest_operand) {
+    if (builder->values[latest_operand].first_user)
+        return number_latest(builder);
+    builder->values[latest_operand].first_user = value;
+    return value;
+}
 
 /* builder_flow.c: whether the branches that lead here settle an i1, and if so, how. */
 bool condition_is_known(const Builder *builder, Value condition, bool *value);

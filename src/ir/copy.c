@@ -16,8 +16,9 @@ typedef struct UseCounter {
 } UseCounter;
 
 static inline void count_use(UseCounter *counter, Value value) {
-    if (counter->uses[value]++ == 0 && UNLIKELY(value > counter->sweep))
+    if (UNLIKELY(value > counter->sweep) && !counter->uses[value])
         counter->late[counter->late_count++] = value;
+    counter->uses[value]++;
 }
 
 static inline void count_uses_by(const Body *body, const Instruction *user, UseCounter *counter) {
@@ -33,22 +34,29 @@ static inline void count_uses_by(const Body *body, const Instruction *user, UseC
 
 /* One sweep backward finds all uses but those along back edges. */
 void count_uses_into(const Program *program, const Body *body, uint32_t *uses) {
-    memset(uses, 0, body->instructions.count * sizeof *uses);
+    uint32_t count = body->instructions.count;
+    memset(uses, 0, count * sizeof *uses);
     ArenaMark mark = arena_mark(program->scratch);
-    UseCounter counter = {uses, ALLOCATE_RAW(program->scratch, Value, body->instructions.count), 0,
-                          body->instructions.count - 1};
+    UseCounter counter = {uses, ALLOCATE_RAW(program->scratch, Value, count), 0, count - 1};
+    const Instruction *instructions = body->instructions.items;
     for (; counter.sweep > 0; counter.sweep--) {
-        const Instruction *instruction = instruction_at(body, counter.sweep);
-        if (is_floating(instruction))
+        const Instruction *user = &instructions[counter.sweep];
+        if (is_floating(user))
             continue;
-        if (instruction->opcode >= OP_LOAD)
-            uses[counter.sweep] +=
-                (instruction_effects(program, body, instruction) & EFFECTS_KEPT) != 0;
+        if (is_arithmetic(user)) {
+            /* The operands that it lacks are zero, so no branch has to guess their number. */
+            uint32_t is_live = uses[counter.sweep] != 0;
+            for (unsigned i = 0; i < COUNT_OF(user->operands); i++)
+                uses[user->operands[i]] += is_live;
+            continue;
+        }
+        uses[counter.sweep] += (instruction_effects(program, body, user) & EFFECTS_KEPT) != 0;
         if (uses[counter.sweep])
-            count_uses_by(body, instruction, &counter);
+            count_uses_by(body, user, &counter);
     }
     while (counter.late_count)
-        count_uses_by(body, instruction_at(body, counter.late[--counter.late_count]), &counter);
+        count_uses_by(body, &instructions[counter.late[--counter.late_count]], &counter);
+    uses[0] = 0;
     arena_rewind(program->scratch, mark);
 }
 
@@ -182,22 +190,25 @@ void copy_with_lists(Copier *copier, Value value, Instruction instruction) {
 
 /* Most of a body is left as it is by most passes. An instruction whose operands are exact copies,
  * all the way up, has been folded before, and need only be numbered. Returns whether it was. */
-static bool copy_exactly(Copier *copier, Value value, const Instruction *old) {
-    Builder *builder = copier->builder;
+static inline bool copy_exactly(Copier *copier, Value value, const Instruction *old) {
+    /* A selection is not among these, since a branch may have come to settle it. */
     unsigned count = opcode_info[old->opcode].operand_count;
+    if (old->opcode < OP_ADD || old->opcode > OP_STORE || count > 2)
+        return false;
+    Builder *builder = copier->builder;
     Value a = copy_value(copier, old->operands[0]);
     Value b = count > 1 ? copy_value(copier, old->operands[1]) : 0;
     if (copier->exact[old->operands[0]] != a)
         return false;
-    bool is_numbered = is_arithmetic(old);
+    bool is_numbered = old->opcode < OP_LOAD;
     if (is_numbered && count > 1 &&
         (copier->exact[old->operands[1]] != b ||
          ((old->operands[0] < old->operands[1]) != (a < b) && !is_constant(builder, b))))
         return false;
-    Value copy = append_instruction(builder, *old);
+    Value copy = append_instruction(builder, old);
     builder->body.instructions.items[copy].operands[0] = a;
     builder->body.instructions.items[copy].operands[1] = b;
-    copier->map[value] = is_numbered ? number_latest(builder) : copy;
+    copier->map[value] = is_numbered ? number_arithmetic(builder, copy, max_u32(a, b)) : copy;
     if (copier->map[value] == copy)
         copier->exact[value] = copy;
     return true;
@@ -210,13 +221,8 @@ static bool has_exact_operands(const Copier *copier, const Instruction *instruct
     return true;
 }
 
-void copy_instruction(Copier *copier, Value value) {
-    const Instruction *old = instruction_at(copier->from, value);
+static void copy_through_folder(Copier *copier, Value value, const Instruction *old) {
     if (old->opcode == OP_RESULT)
-        return;
-    /* A selection is not among these, since a branch may have come to settle it. */
-    bool is_simple = old->opcode <= OP_STORE && opcode_info[old->opcode].operand_count < 3;
-    if (is_simple && copy_exactly(copier, value, old))
         return;
     Value first_new = copier->builder->body.instructions.count;
     if (old->opcode >= OP_LOAD_VECTOR)
@@ -225,6 +231,12 @@ void copy_instruction(Copier *copier, Value value) {
         copier->map[value] = build(copier->builder, copy_operands(copier, value));
     if (!is_arithmetic(old) || has_exact_operands(copier, old))
         note_if_exact(copier, value, first_new);
+}
+
+void copy_instruction(Copier *copier, Value value) {
+    const Instruction *old = instruction_at(copier->from, value);
+    if (!copy_exactly(copier, value, old))
+        copy_through_folder(copier, value, old);
 }
 
 /* Blocks ------------------------------------------------------------------------------------- */
@@ -312,8 +324,9 @@ void copy_block_instructions(Copier *copier, BlockId id) {
         if (!copier->uses[value] || is_floating(instruction))
             continue;
         copier->builder->place = instruction->place;
-        if (!copier->rewrite || !copier->rewrite(copier, value))
-            copy_instruction(copier, value);
+        if (!(copier->rewrite && copier->rewrite(copier, value)) &&
+            !copy_exactly(copier, value, instruction))
+            copy_through_folder(copier, value, instruction);
         if (copier->homes)
             store_in_home(copier, value);
     }

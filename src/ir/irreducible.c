@@ -37,7 +37,7 @@ static bool is_marked(const Search *search, BlockId block, uint32_t mark) {
 
 static Value append_floating(Builder *builder, Opcode opcode, Type type, uint32_t bits) {
     return append_instruction(builder,
-                              (Instruction){.opcode = opcode, .type = type, .operands = {bits}});
+                              &(Instruction){.opcode = opcode, .type = type, .operands = {bits}});
 }
 
 static uint32_t append_edge(Builder *builder, Edge edge) {

@@ -54,11 +54,11 @@ static inline Value *link_in_chain(const Builder *builder, const Instruction *in
         return NULL;
     const Value *operands = instruction->operands; /* those that it lacks are zero */
     Value latest = max_u32(operands[0], max_u32(operands[1], operands[2]));
-    Value *link = &builder->values.items[latest].first_user;
+    Value *link = &builder->values[latest].first_user;
     for (unsigned length = 0; length < CHAIN_LIMIT; length++) {
         if (!*link || instructions_equal(&builder->body, built(builder, *link), instruction))
             return link;
-        link = &builder->values.items[*link].next_user;
+        link = &builder->values[*link].next_user;
     }
     return NULL;
 }
@@ -109,17 +109,17 @@ static inline Value *claim_link(Builder *builder, const Instruction *instruction
 
 /* What follows is likelier to be dominated by the later of two equals, so that takes the place. */
 static Value fill_link(Builder *builder, Value *link, Value value) {
-    builder->values.items[value].next_user = builder->values.items[*link].next_user;
+    builder->values[value].next_user = builder->values[*link].next_user;
     *link = value;
     return value;
 }
 
 Value append_numbered(Builder *builder, const Instruction *instruction) {
-    ARRAY_RESERVE(builder->program->arena, &builder->values, 1); /* so that links stay put */
+    reserve_instruction(builder); /* so that links stay put */
     Value *link = claim_link(builder, instruction);
     if (*link && builder_can_use(builder, *link))
         return *link;
-    return fill_link(builder, link, append_instruction(builder, *instruction));
+    return fill_link(builder, link, append_instruction(builder, instruction));
 }
 
 Value number_latest(Builder *builder) {
@@ -127,6 +127,6 @@ Value number_latest(Builder *builder) {
     Value *link = claim_link(builder, built(builder, latest));
     if (!*link || !builder_can_use(builder, *link))
         return fill_link(builder, link, latest);
-    builder->body.instructions.count = builder->values.count = latest;
+    builder->body.instructions.count = latest;
     return *link;
 }

@@ -13,15 +13,15 @@ BlockId append_block(Builder *builder, ValueList model) {
                        .parameter_count = model.count,
                        .first_edge = body->edges.count});
     for (uint32_t i = 0; i < model.count; i++)
-        append_instruction(builder, (Instruction){.opcode = OP_PARAMETER,
-                                                  .type = type_of(builder, model.items[i]),
-                                                  .operands = {i}});
+        append_instruction(builder, &(Instruction){.opcode = OP_PARAMETER,
+                                                   .type = type_of(builder, model.items[i]),
+                                                   .operands = {i}});
     return builder->block;
 }
 
 void end_appended_block(Builder *builder, Instruction terminator) {
     Block *block = &ARRAY_LAST(&builder->body.blocks);
-    block->end = append_instruction(builder, terminator) + 1;
+    block->end = append_instruction(builder, &terminator) + 1;
     block->edge_count = builder->body.edges.count - block->first_edge;
 }
 

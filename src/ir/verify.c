@@ -195,6 +195,9 @@ static void check_block(Verifier *verifier) {
               "parameters come first and the terminator last");
         ValueList operands = operands_of(body, instruction);
         check_uses(verifier, operands);
+        for (unsigned i = 0; i < COUNT_OF(instruction->operands) && is_arithmetic(instruction); i++)
+            check(verifier, instruction->operands[i] < (i < operands.count ? value : 1),
+                  "arithmetic follows its operands, and those that it lacks are zero");
         check(verifier, is_typed(verifier, instruction, operands), "the types fit the opcode");
     }
     check_edges(verifier);

@@ -88,24 +88,33 @@ static void classify_uses(const Work *work, Value user, Survey *survey) {
     }
 }
 
+static void classify_arguments(const Body *body, const Instruction *parameter, Survey *survey) {
+    for (uint32_t edge = block_at(body, parameter->operands[1])->incoming; edge;
+         edge = edge_at(body, edge)->next) {
+        SlotAddress address = slot_address(body, incoming_argument(body, edge, parameter));
+        if (address.is_slot)
+            survey->states[address.slot] = ESCAPED;
+    }
+}
+
 static Survey survey_slots(const Work *work) {
     const Body *body = work->body;
     Survey survey = {.states = ALLOCATE(work->scratch, uint8_t, body->slots.count)};
     ARRAY_RESERVE(work->scratch, &survey.references, body->instructions.count);
+    bool *is_address = ALLOCATE(work->scratch, bool, body->instructions.count);
     for (Value value = 1; value < body->instructions.count; value++) {
-        const Instruction *instruction = instruction_at(body, value);
-        if (!work->uses[value] || is_floating(instruction) || slot_address(body, value).is_slot)
+        const Instruction *user = instruction_at(body, value);
+        const Value *operands = user->operands;
+        if (is_arithmetic(user) &&
+            !(is_address[operands[0]] | is_address[operands[1]] | is_address[operands[2]]))
             continue;
-        if (instruction->opcode != OP_PARAMETER) {
+        is_address[value] = slot_address(body, value).is_slot;
+        if (!work->uses[value] || is_floating(user) || is_address[value])
+            continue;
+        if (user->opcode == OP_PARAMETER)
+            classify_arguments(body, user, &survey);
+        else
             classify_uses(work, value, &survey);
-            continue;
-        }
-        for (uint32_t edge = block_at(body, instruction->operands[1])->incoming; edge;
-             edge = edge_at(body, edge)->next) {
-            SlotAddress address = slot_address(body, incoming_argument(body, edge, instruction));
-            if (address.is_slot)
-                survey.states[address.slot] = ESCAPED;
-        }
     }
     return survey;
 }

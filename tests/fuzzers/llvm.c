@@ -1,5 +1,5 @@
 /* The libFuzzer target for text and for bitcode; its seeds decide which it explores. The input is
- * verified, compiled with and without its debug information, and searched as a lazy module. */
+ * verified, compiled for debugging and for speed, and searched as a lazy module. */
 #include "entry.h"
 #include "llptx.h"
 
@@ -31,6 +31,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     llptx_result result;
     check(llptx_verify(modules, 1, options, 1, &result), &result, modules);
     check(llptx_compile(modules, 1, options, 4, &result), &result, modules);
+    check(llptx_compile(modules, 1, options, 2, &result), &result, modules);
     modules[0].lazy = 1;
     check(llptx_compile(modules, 2, options, 3, &result), &result, modules);
     return 0;

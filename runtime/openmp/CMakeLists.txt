@@ -1,9 +1,9 @@
 # OpenMP offload. The host's runtime calls libomp, which each program links for itself.
 find_package(Threads REQUIRED)
 add_library(llptx-openmp SHARED
-    host/clauses.c host/constructs.c host/device.c host/images.c host/interop.c host/launch.c
-    host/mappings.c host/messages.c host/platform.c host/ranges.c host/routines.c host/sections.c
-    host/unified.c)
+    host/clauses.c host/constructs.c host/device.c host/images.c host/interop.c host/items.c
+    host/launch.c host/mappings.c host/messages.c host/platform.c host/ranges.c
+    host/routines.c host/snapshots.c host/unified.c)
 target_include_directories(llptx-openmp PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(llptx-openmp PRIVATE _GNU_SOURCE)
 target_link_libraries(llptx-openmp PRIVATE Threads::Threads ${CMAKE_DL_LIBS})

@@ -3,7 +3,8 @@ add_library(driver STATIC
     architectures.c build.c cache.c cuda_source.c depfile.c device_code.c diagnostics.c file_system.c files.c
     front_end.c header_checks.c host_source.c ir_edits.c jobserver.c link.c messages.c object.c
     options.c plan.c precompiled.c process.c repair.c report.c stamps.c steps.c)
-target_sources(driver PRIVATE openmp_link.c openmp_options.c openmp_sections.c openmp_source.c)
+target_sources(driver PRIVATE
+    openmp_directives.c openmp_host_ir.c openmp_link.c openmp_options.c openmp_source.c)
 find_path(XXHASH_HEADERS xxhash.h REQUIRED)
 target_include_directories(driver SYSTEM PRIVATE ${XXHASH_HEADERS})
 target_link_libraries(driver PUBLIC llptx_static toolkit status_line)

@@ -17,9 +17,12 @@ const char *find_libomp(Arena *arena, const Clang *clang);
 /* Adds the steps for a C or C++ source, as far as the mode goes, and returns the last. */
 Step *plan_openmp_source(Plan *plan, Unit *unit);
 
-/* openmp_sections.c: whether a host's object may need its IR edited, and the edit of that text. */
-bool may_have_strided_sections(String object);
-String describe_strided_sections(Arena *arena, String ir);
+/* openmp_directives.c: has a step that reads a source refuse what clang compiles wrongly. */
+void check_openmp_directives(Plan *plan, const Unit *unit, Step *reading);
+
+/* openmp_host_ir.c: whether a host's object may need its IR edited, and the edit of that text. */
+bool may_need_mending(String object);
+String mend_host_ir(Arena *arena, String ir);
 
 /* openmp_link.c: has a link step, whose command is complete, add the device code. */
 void link_device_code(Plan *plan, Step *link);

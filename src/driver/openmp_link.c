@@ -57,9 +57,20 @@ static Words compile_command(const Plan *plan, unsigned architecture, const char
     return command;
 }
 
+/* Messages name the sources, and not the scratch files that hold their IR. */
 static void compile(Arena *arena, const Plan *plan, Words command) {
+    const char *log = scratch_path(arena, "messages");
     ADD(arena, &command, "--library", device_runtime(arena, plan));
-    run_or_fail(command);
+    int status = run_program(command, NULL, log);
+    String messages = read_file(arena, log);
+    for (uint32_t i = 0; i < command.count && messages.length; i++) {
+        const char *path = command.items[i];
+        if (strstr(base_name(path), ".bc"))
+            messages = replace_text(arena, messages, path, without_suffix(arena, base_name(path)));
+    }
+    fwrite(messages.data, 1, messages.length, stderr);
+    if (status)
+        fail_like(command, status);
 }
 
 static void run_compilation(Arena *arena, const Step *step) {

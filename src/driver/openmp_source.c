@@ -104,8 +104,7 @@ static Step *plan_device_side(Plan *plan, Unit *unit, Step *host) {
                                 "-fcuda-is-device", "-fopenmp-is-target-device",
                                 "-fopenmp-host-ir-file-path", need(&plan->graph, step, host)));
     ADD(arena, &step->command, TO_IR, "-O2", "-ffp-contract=fast", "-fno-math-errno",
-        "-fvisibility=protected", "-fno-threadsafe-statics", "-fno-stack-protector",
-        "-U_FORTIFY_SOURCE", "-D__NO_INLINE__");
+        "-fvisibility=protected", "-fno-stack-protector", "-U_FORTIFY_SOURCE", "-D__NO_INLINE__");
     if (plan->options->has_line_info || plan->options->debugs_device)
         add_word(arena, &step->command, "-gline-directives-only");
     return step;
@@ -134,12 +133,12 @@ static void run_embedding(Arena *arena, const Step *step) {
 /* The command ends with its input. */
 static void run_host_back_end(Arena *arena, const Step *step) {
     run_or_fail(step->command);
-    if (!may_have_strided_sections(read_file(arena, step->output)))
+    if (!may_need_mending(read_file(arena, step->output)))
         return;
     const char *path = scratch_path(arena, "host.ll");
     Words command = copy_words(arena, step->command);
     run_or_fail(WORDS(command.items[0], "-w", TO_IR, "-S", ARRAY_LAST(&command), "-o", path));
-    String ir = describe_strided_sections(arena, read_file(arena, path));
+    String ir = mend_host_ir(arena, read_file(arena, path));
     write_file(arena, path, ir.data, ir.length);
     ARRAY_LAST(&command) = path;
     run_or_fail(command);
@@ -178,11 +177,14 @@ Step *plan_openmp_source(Plan *plan, Unit *unit) {
         Step *step = add_reading(plan, unit, mode >= MODE_PREPROCESS ? ".ii" : ".o", false);
         add_word(arena, &step->command, mode >= MODE_PREPROCESS ? "-E" : "-c");
         place_side_files(plan, &step->command);
+        if (mode < MODE_PREPROCESS)
+            check_openmp_directives(plan, unit, step);
         return step;
     }
     Step *host = add_reading(plan, unit, ".host.bc", false);
     /* Asking for remarks that match nothing makes clang tell the runtime each construct's line. */
     ADD(arena, &host->command, TO_IR, "-Rpass=^$");
+    check_openmp_directives(plan, unit, host);
     Step *device = plan_device_side(plan, unit, host);
     return mode == MODE_PTX ? plan_openmp_ptx(plan, unit, device, architecture_of(plan))
                             : plan_object(plan, unit, host, device);

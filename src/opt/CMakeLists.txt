@@ -6,4 +6,4 @@ target_sources(compiler PRIVATE
     rematerialize.c widen.c)
 target_sources(compiler PRIVATE
     openmp/calls.c openmp/form.c openmp/guard.c openmp/indirect.c openmp/prepare.c
-    openmp/schedules.c openmp/variables.c)
+    openmp/schedules.c openmp/undefined.c openmp/variables.c)

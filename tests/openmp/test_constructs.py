@@ -25,6 +25,8 @@ FAULTS = {
     "unmapped_pointer": "the region failed on device 0: an illegal memory access",
     "failed_assertion": "the region failed on device 0: device-side assert",
     "no_such_device": "there is no device 99",
+    "not_present_with_mapper": "'vector' is not present on device 0",
+    "wrapping_counter": "the loop's 4294967295 iterations need a counter of 64 bits",
 }
 
 

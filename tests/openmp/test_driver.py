@@ -51,8 +51,47 @@ def test_regions_run_on_the_device_and_obey_the_standards_variables(where):
     assert offload(where, OMP_NUM_TEAMS="3").stdout == "from 0.5 device, 3\n"
     assert offload(where, OMP_TARGET_OFFLOAD="DISABLED").stdout == "from 0.5 host, 0\n"
     assert "host" in offload(where, OMP_DEFAULT_DEVICE="1", CUDA_VISIBLE_DEVICES="0").stdout
+    assert "host" in offload(where, OMP_TARGET_OFFLOAD=" disabled\t").stdout
     result = offload(where, OMP_TARGET_OFFLOAD="always", status=1)
     assert "OMP_TARGET_OFFLOAD is 'always'; it takes mandatory or disabled" in result.stderr
+
+
+LIMITS = """#include <omp.h>
+#include <stdio.h>
+#include <stdlib.h>
+int main(int count, char **arguments) {
+    int teams = 0, threads = 0, device = atoi(arguments[1]);
+    if (count > 2)
+        return !omp_target_alloc(1, device);
+#pragma omp target teams map(teams, threads) device(device)
+#pragma omp parallel master
+    if (omp_get_team_num() == 0)
+        teams = omp_get_num_teams(), threads = omp_get_num_threads();
+    printf("%d %d", teams, threads);
+}
+"""
+
+
+@pytest.fixture(scope="module")
+def limits(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("limits")
+    cc("-fopenmp", write(folder / "limits.c", LIMITS), "-o", folder / "limits")
+    return folder / "limits"
+
+
+def test_a_device_has_variables_of_its_own(limits):
+    variables = {"OMP_NUM_TEAMS": "2", "OMP_NUM_TEAMS_DEV": "3", "OMP_TEAMS_THREAD_LIMIT_DEV": "9"}
+    assert offload(limits, 0, **variables).stdout == "3 9"
+    variables |= {"OMP_NUM_TEAMS_DEV_0": " 4 ", "OMP_THREAD_LIMIT_DEV": "5"}
+    assert offload(limits, 0, **variables).stdout == "4 5"
+    assert "takes a positive number" in offload(limits, 0, OMP_NUM_TEAMS_DEV="x", status=1).stderr
+
+
+def test_a_number_that_names_no_device(limits):
+    for arguments in [(-2,), (-2, "routine")]:
+        assert "omp_invalid_device" in offload(limits, *arguments, **NO_DEVICE, status=1).stderr
+    assert "there is no device 99" in offload(limits, 99, "routine", status=1).stderr
+    assert offload(limits, 99, "routine", **NO_DEVICE, status=1).stderr == ""
 
 
 def test_without_a_gpu_regions_run_on_the_host_unless_that_is_forbidden(where):
@@ -123,8 +162,53 @@ def test_sources_archives_and_shared_libraries():
 def test_a_function_without_device_code_is_named_and_leaves_no_output():
     write("scale.c", "int scale(int x) { return x; }\nint main(void) { return 0; }")
     result = cc("-fopenmp", "scale.c", write("user.c", USER), status=1)
-    assert re.search(r"user\.c.*error: .*'scale' is not defined for the device", result.stderr)
+    assert re.match(r"user\.c: error: .*'scale' is not defined for the device", result.stderr)
     assert not Path("a.out").exists()
+
+
+SCAN = """reduction(inscan, + : sum)
+for (int i = 0; i < n; i++) {
+    sum += i;
+#pragma omp scan inclusive(sum)
+    a[i] = sum;
+}"""
+
+REFUSED = {
+    "update to(present, \\\r\n iterator(i = 0 : n) : a[i])": r"body\.h:1: .* ignores `iterator`",
+    f"parallel\n#pragma omp for {SCAN}": r"body\.h:2: clang 22 computes a scan on `for` wrongly",
+    f"\n#pragma omp parallel for {SCAN}": r"main\.c: .*_l1'.* share an array of variable length",
+    "\n#pragma omp task detach(event)\n;": r"main\.c: .*_l1'.* cannot have a `detach` clause",
+}
+
+AROUND = """#include <omp.h>
+int main(int n, char **arguments) {
+    int a[8], sum = 0;
+    omp_event_handle_t event;
+#include "body.h"
+}
+"""
+
+
+@pytest.mark.parametrize("body", REFUSED, ids=["iterator", "scan", "long scan", "detach"])
+def test_what_would_be_wrong_is_refused(body):
+    write("body.h", f"#pragma omp target {body}\n")
+    assert re.search(REFUSED[body], cc("-fopenmp", write("main.c", AROUND), status=1).stderr)
+    assert not Path("a.out").exists()
+
+
+def test_directives_that_only_look_like_those_are_built():
+    write(
+        "body.h",
+        """#if 0
+        #pragma omp target update to(iterator(i = 0 : n) : a[i])
+        #endif
+        #pragma omp target map(to : a[:(n)]) map(sum) depend(iterator(i = 0 : n), in : a[i])
+        sum = 7;
+        return sum;
+        """,
+    )
+    cc("-fopenmp", write("main.c", AROUND))
+    offload("a.out", status=7)
 
 
 def test_a_missing_clang_is_explained():

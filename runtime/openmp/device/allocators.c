@@ -131,14 +131,10 @@ ENTRY void *omp_realloc(void *old, size_t size, uintptr_t handle, uintptr_t old_
     return memory;
 }
 
-/* For the `allocate` directive and the `uses_allocators` clause. */
+/* For `depobj` and `uses_allocators`. clang itself places the variables of `allocate`. */
 
 ENTRY void *__kmpc_alloc(int32_t id, size_t size, uintptr_t handle) {
     return omp_alloc(size, handle);
-}
-
-ENTRY void *__kmpc_aligned_alloc(int32_t id, size_t alignment, size_t size, uintptr_t handle) {
-    return omp_aligned_alloc(alignment, size, handle);
 }
 
 ENTRY void __kmpc_free(int32_t id, void *memory, uintptr_t handle) {

@@ -71,8 +71,10 @@ HELPER int kind_of(const Context *self, int schedule, int64_t *chunk) {
     case SCHEDULE_AUTO:
         return KIND_AUTO;
     case SCHEDULE_RUNTIME:
-        *chunk = self->schedule ? self->chunk : self->launch->chunk;
-        return (self->schedule ? self->schedule : self->launch->schedule) & SCHEDULE_MASK;
+        *chunk = self->controls.schedule ? self->controls.chunk : self->launch->settings.chunk;
+        return (self->controls.schedule ? self->controls.schedule
+                                        : self->launch->settings.schedule) &
+               SCHEDULE_MASK;
     default:
         return KIND_DYNAMIC;
     }
@@ -87,10 +89,13 @@ HELPER void start_dispatch(int32_t schedule, int64_t first, int64_t last, int64_
         chunk = kind == KIND_AUTO;
         kind = KIND_STATIC;
     }
-    if (kind == KIND_STATIC && chunk <= 0)
-        chunk = (last - first + self->size) / self->size;
-    chunk = greatest(least(chunk, last - first + 1), 1);
-    self->dispatch = (Dispatch){first, last, chunk, first + self->thread * chunk, 0, kind};
+    /* A static schedule must give a thread the same iterations as it does without `ordered`. */
+    bool is_in_blocks = kind == KIND_STATIC && chunk <= 0;
+    Share block = share_in_blocks(first, last, self->thread, self->size);
+    chunk =
+        greatest(is_in_blocks ? block.upper - block.lower + 1 : least(chunk, last - first + 1), 1);
+    int64_t next = is_in_blocks ? block.lower : first + self->thread * chunk;
+    self->dispatch = (Dispatch){first, last, chunk, next, 0, kind};
     if (self->sharing == THREAD_ALONE || (kind == KIND_STATIC && !is_ordered))
         return;
     team_barrier(self); /* some may still be in the loop before */

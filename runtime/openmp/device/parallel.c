@@ -170,10 +170,10 @@ __attribute__((nvptx_kernel)) void __llptx_omp_construct(Launch *launch) {
 }
 
 HELPER uint32_t choose_size(const Context *self, bool is_parallel, int32_t request) {
-    if (!is_parallel || self->forbids_parallel)
+    if (!is_parallel || self->controls.forbids_parallel)
         request = 1;
     else if (request <= 0)
-        request = self->max_threads;
+        request = self->controls.max_threads;
     return request <= 0 || (uint32_t)request >= self->limit ? 0 : (uint32_t)request;
 }
 

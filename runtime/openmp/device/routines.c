@@ -8,25 +8,26 @@
 
 QUERY(get_thread_num, context()->thread)
 QUERY(get_num_threads, context()->size)
-QUERY(get_max_threads, context()->max_threads ? (uint32_t)context()->max_threads : context()->limit)
+QUERY(get_max_threads, context()->controls.max_threads ? (uint32_t)context()->controls.max_threads
+                                                       : context()->limit)
 QUERY(get_thread_limit, context()->limit)
 QUERY(get_teams_thread_limit, context()->limit)
 QUERY(get_num_procs, context()->limit)
 QUERY(get_team_num, team_number())
 QUERY(get_num_teams, team_count())
-QUERY(get_max_teams, context()->launch->max_teams)
+QUERY(get_max_teams, context()->launch->settings.max_teams)
 QUERY(in_parallel, context()->outer_size > 1)
 QUERY(get_level, context()->level)
 QUERY(get_active_level, context()->outer_size > 1)
-QUERY(get_max_active_levels, !context()->forbids_parallel)
+QUERY(get_max_active_levels, !context()->controls.forbids_parallel)
 QUERY(get_supported_active_levels, 1)
 QUERY(in_final, context()->is_in_final_task)
 QUERY(in_explicit_task, context()->is_in_task)
 QUERY(is_initial_device, 0)
-QUERY(get_device_num, context()->launch->device)
-QUERY(get_default_device, context()->launch->device)
-QUERY(get_num_devices, context()->launch->device_count)
-QUERY(get_initial_device, context()->launch->device_count)
+QUERY(get_device_num, context()->launch->settings.device)
+QUERY(get_default_device, context()->launch->settings.device)
+QUERY(get_num_devices, context()->launch->settings.device_count)
+QUERY(get_initial_device, context()->launch->settings.device_count)
 QUERY(get_dynamic, 0)
 QUERY(get_nested, 0)
 QUERY(get_cancellation, 0)
@@ -48,23 +49,33 @@ ENTRY int omp_get_team_size(int level) {
 
 ENTRY void omp_set_num_threads(int count) {
     if (count > 0)
-        context()->max_threads = count;
+        context()->controls.max_threads = count;
 }
 
 ENTRY void omp_set_max_active_levels(int count) {
     if (count >= 0)
-        context()->forbids_parallel = count == 0;
+        context()->controls.forbids_parallel = count == 0;
 }
 
 ENTRY void omp_set_schedule(int kind, int chunk) {
-    context()->schedule = kind;
-    context()->chunk = chunk;
+    context()->controls.schedule = kind;
+    context()->controls.chunk = chunk;
 }
 
 ENTRY void omp_get_schedule(int *kind, int *chunk) {
     const Context *self = context();
-    *kind = self->schedule ? self->schedule : self->launch->schedule;
-    *chunk = self->schedule ? self->chunk : self->launch->chunk;
+    *kind = self->controls.schedule ? self->controls.schedule : self->launch->settings.schedule;
+    *chunk = self->controls.schedule ? self->controls.chunk : self->launch->settings.chunk;
+}
+
+/* There are no places. */
+ENTRY int omp_get_place_num_procs(int place) {
+    return 0;
+}
+
+ENTRY void omp_get_place_proc_ids(int place, int *processors) {
+}
+ENTRY void omp_get_partition_place_nums(int *places) {
 }
 
 /* The standard lets these do nothing where there is nothing to switch on. */

@@ -38,6 +38,14 @@ typedef struct Dimension {
     int64_t step;
 } Dimension;
 
+/* What the omp_set_* routines set; zero for the default. Each task has its own copy. */
+typedef struct Controls {
+    int max_threads;
+    int schedule;
+    int chunk;
+    bool forbids_parallel;
+} Controls;
+
 /* A thread's state. Only the outermost parallel region has more than one thread. */
 typedef struct Context {
     Launch *launch;
@@ -50,12 +58,8 @@ typedef struct Context {
     uint32_t outer_thread; /* in the outermost */
     uint32_t outer_size;
     uint32_t arrivals_due; /* at a counting barrier */
-    /* What the omp_set_* routines set; zero for the default. */
-    int max_threads;
-    int schedule;
-    int chunk;
-    bool forbids_parallel;
-    uintptr_t allocator;
+    Controls controls;
+    uintptr_t allocator; /* zero for the default */
 
     bool is_in_task;
     bool is_in_final_task;
@@ -89,6 +93,7 @@ void __kmpc_free_shared(void *memory, size_t size);
 
 void *malloc(size_t size);
 void free(void *memory);
+int memcmp(const void *left, const void *right, size_t size);
 int vprintf(const char *format, const void *arguments);
 _Noreturn void __assertfail(const char *condition, const char *file, unsigned line,
                             const char *function, size_t character_size);

@@ -18,8 +18,10 @@ typedef struct TaskHeader {
     _Alignas(16) uint32_t flags;
     uint32_t size;
     bool is_running;
+    /* The creator's: */
     bool was_in_task;
     bool was_in_final_task;
+    Controls controls;
 } TaskHeader;
 
 enum { TASK_IS_FINAL = 2, TASK_HAS_DESTRUCTORS = 8 };
@@ -44,6 +46,7 @@ ENTRY void __kmpc_omp_task_begin_if0(Location location, int32_t id, Task *task) 
     header->is_running = true;
     header->was_in_task = self->is_in_task;
     header->was_in_final_task = self->is_in_final_task;
+    header->controls = self->controls;
     self->is_in_task = true;
     self->is_in_final_task |= (header->flags & TASK_IS_FINAL) != 0;
 }
@@ -58,6 +61,7 @@ ENTRY void __kmpc_omp_task_complete_if0(Location location, int32_t id, Task *tas
     Context *self = context();
     self->is_in_task = header_of(task)->was_in_task;
     self->is_in_final_task = header_of(task)->was_in_final_task;
+    self->controls = header_of(task)->controls;
     discard(task);
 }
 

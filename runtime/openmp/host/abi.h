@@ -12,6 +12,8 @@ typedef struct Location {
     const char *text; /* ";file;function;line;column;;" */
 } Location;
 
+static const Location nowhere = {.text = ";unknown;unknown;0;0;;"};
+
 /* A kernel or a variable, in the section llvm_offload_entries. */
 typedef struct Entry {
     uint64_t reserved;
@@ -101,11 +103,26 @@ typedef struct Dependence {
     uint8_t flags;
 } Dependence;
 
+typedef struct Task Task;
+typedef int32_t TaskRoutine(int32_t thread, Task *task);
+
+struct Task {
+    void *shared;
+    TaskRoutine *routine;
+    void *unused[3];
+};
+
+enum { TASK_IS_TIED = 1 };
+
 int omp_get_default_device(void);
 int omp_get_max_teams(void);
 int omp_get_teams_thread_limit(void);
 void omp_get_schedule(int *kind, int *chunk);
 int32_t __kmpc_global_thread_num(const Location *location);
+Task *__kmpc_omp_task_alloc(const Location *location, int32_t thread, int32_t flags, size_t size,
+                            size_t shared_size, TaskRoutine *routine);
+void __kmpc_omp_task_begin_if0(const Location *location, int32_t thread, Task *task);
+void __kmpc_omp_task_complete_if0(const Location *location, int32_t thread, Task *task);
 void __kmpc_omp_wait_deps(const Location *location, int32_t thread, int32_t count, Dependence *list,
                           int32_t other_count, Dependence *others);
 

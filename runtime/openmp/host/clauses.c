@@ -2,52 +2,8 @@
 
 #include "images.h"
 
-#include <stdio.h>
-
 /* A copy keeps its place within a cache line, counted from the start of what it is a part of. */
 enum { KEPT_ALIGNMENT = 128 };
-
-Item item_at(const Clauses *clauses, uint32_t index) {
-    return (Item){(uintptr_t)clauses->bases[index], (uintptr_t)clauses->begins[index],
-                  (size_t)clauses->sizes[index], clauses->types[index],
-                  clauses->names ? clauses->names[index] : NULL};
-}
-
-void add_item(Items *items, Item item) {
-    if (items->count == items->capacity) {
-        items->capacity = 2 * items->capacity + 8;
-        items->items = resize(items->items, items->capacity * sizeof item);
-    }
-    items->items[items->count++] = item;
-}
-
-EXPORTED int64_t __tgt_mapper_num_components(const Items *items) {
-    /* A mapper adds this to the MAP_MEMBER field, of which only being nonzero matters here. */
-    return items->count != 0;
-}
-
-EXPORTED void __tgt_push_mapper_component(Items *items, void *base, void *begin, int64_t size,
-                                          uint64_t type, const char *name) {
-    add_item(items, (Item){(uintptr_t)base, (uintptr_t)begin, (size_t)size, type, name});
-}
-
-Items list_items(const Location *location, const Clauses *clauses) {
-    Items items = {0};
-    for (uint32_t i = 0; i < clauses->count; i++) {
-        Item item = item_at(clauses, i);
-        if (item.type & MAP_STRIDED)
-            add_strided_items(&items, item);
-        else if (clauses->mappers && clauses->mappers[i])
-            clauses->mappers[i](&items, clauses->bases[i], clauses->begins[i], clauses->sizes[i],
-                                item.type, item.name);
-        else
-            add_item(&items, item);
-    }
-    for (const Item *item = items.items; item < items.items + items.count; item++)
-        if (item->size > PTRDIFF_MAX)
-            stop(location, "'%.*s' has a negative length", STRING_ARGUMENTS(item_name(item->name)));
-    return items;
-}
 
 static bool is_storage(const Item *item) {
     return !(item->type & (MAP_LITERAL | MAP_FIRSTPRIVATE | MAP_ATTACH));
@@ -81,12 +37,15 @@ CUdeviceptr translate_base(const Construct *construct, const Item *item) {
     return mapping ? device_address(mapping, base_of(item)) : base_of(item);
 }
 
-/* The mapping that holds all of an item, or null. An implicit item makes do with a part. */
-static Mapping *find_whole(const Construct *construct, const Item *item) {
-    Mapping *mapping = mapping_of(construct, item);
-    if (!mapping && item->type & MAP_PRESENT && !has_unified_memory())
+static void require_if_present(const Construct *construct, const Item *item) {
+    if (is_storage(item) && item->type & MAP_PRESENT && !has_unified_memory() &&
+        !mapping_of(construct, item))
         stop(construct->location, "'%.*s' is not present on device %d",
              STRING_ARGUMENTS(item_name(item->name)), construct->device->number);
+}
+
+/* An implicit item makes do with a part. */
+static void require_whole(const Construct *construct, const Item *item, const Mapping *mapping) {
     if (mapping && item->size && !(item->type & MAP_IMPLICIT) &&
         (item->begin < mapping->host.begin || item->begin + item->size > mapping->host.end))
         stop(construct->location,
@@ -94,7 +53,6 @@ static Mapping *find_whole(const Construct *construct, const Item *item) {
              "already, and a mapping cannot grow",
              STRING_ARGUMENTS(item_name(item->name)), item->size, (void *)item->begin,
              (size_t)(mapping->host.end - mapping->host.begin), (void *)mapping->host.begin);
-    return mapping;
 }
 
 static Mapping *create_mapping(const Construct *construct, const Item *item) {
@@ -111,16 +69,29 @@ static Mapping *create_mapping(const Construct *construct, const Item *item) {
                                                     .created_by = construct->serial});
 }
 
+/* The mapping whose count an item changes, or null. A section of no length that the program has
+ * written stands for the mapping that it lies in, as in `map(delete : p[:0])`. */
+static Mapping *find_counted(const Construct *construct, const Item *item) {
+    if (!is_storage(item))
+        return NULL;
+    if (item->size)
+        return mapping_of(construct, item);
+    return item->type & (MAP_IMPLICIT | MAP_RETURN) ? NULL
+                                                    : find_mapping(construct, item->begin, 1);
+}
+
 static void enter_item(Construct *construct, const Item *item) {
-    Mapping *mapping = find_whole(construct, item);
-    if (!item->size || (!mapping && has_unified_memory() && !(item->type & MAP_CLOSE)))
-        return;
-    if (!mapping)
+    Mapping *mapping = find_counted(construct, item);
+    require_whole(construct, item, mapping);
+    if (!mapping && item->size && is_storage(item) &&
+        (!has_unified_memory() || item->type & MAP_CLOSE))
         mapping = create_mapping(construct, item);
+    if (!mapping)
+        return;
     if (mapping->counted_by != construct->serial)
         ++*(item->type & MAP_HOLD ? &mapping->hold_count : &mapping->count);
     mapping->counted_by = construct->serial;
-    if (item->type & MAP_TO &&
+    if (item->size && item->type & MAP_TO &&
         (mapping->created_by == construct->serial || item->type & MAP_ALWAYS))
         update_device(construct, mapping, item->begin, item->size, item->name);
 }
@@ -130,21 +101,19 @@ static void attach_item(Construct *construct, const Item *item) {
         return;
     const Mapping *pointee = mapping_of(construct, item);
     uintptr_t host = base_of(item);
-    if (pointee || is_storage(item))
+    if (pointee || !(item->type & MAP_ATTACH))
         attach(construct, item->base, pointee ? device_address(pointee, host) : host, item->name);
 }
 
 void enter_items(Construct *construct, const Items *items) {
     const Item *end = items->items + items->count;
     for (const Item *item = items->items; item < end; item++)
-        if (is_storage(item) && item->size)
-            enter_item(construct, item);
+        require_if_present(construct, item);
+    for (const Item *item = items->items; item < end; item++)
+        enter_item(construct, item);
     for (const Item *item = items->items; item < end; item++) {
         Item pointer = pointer_of(item);
-        if (is_storage(item) && !item->size && item->type & MAP_PRESENT)
-            enter_item(construct, item);
-        if (pointer.size)
-            enter_item(construct, &pointer);
+        enter_item(construct, &pointer);
         if (has_pointer(item))
             attach_item(construct, item);
     }
@@ -158,9 +127,11 @@ static bool is_unused(const Mapping *mapping) {
 #define ON_EXIT (UINT64_C(1) << 63)
 
 static void count_down(const Construct *construct, const Item *item) {
-    Mapping *mapping = item->size && is_storage(item) ? find_whole(construct, item) : NULL;
+    require_if_present(construct, item);
+    Mapping *mapping = find_counted(construct, item);
     if (!mapping)
         return;
+    require_whole(construct, item, mapping);
     uint64_t *count = item->type & MAP_HOLD ? &mapping->hold_count : &mapping->count;
     if (item->type & MAP_DELETE)
         *count = 0;
@@ -178,7 +149,7 @@ static void copy_back(Construct *construct, const Item *item) {
 }
 
 static void remove_if_unused(const Construct *construct, const Item *item) {
-    Mapping *mapping = item->size && is_storage(item) ? mapping_of(construct, item) : NULL;
+    Mapping *mapping = find_counted(construct, item);
     if (mapping && is_unused(mapping))
         remove_mapping(construct, mapping);
 }
@@ -199,12 +170,26 @@ void exit_items(Construct *construct, const Items *items) {
     }
 }
 
-void update_items(Construct *construct, const Items *items) {
-    for (const Item *item = items->items; item < items->items + items->count; item++) {
-        Mapping *mapping = is_storage(item) ? find_whole(construct, item) : NULL;
-        if (mapping && item->size && item->type & MAP_TO)
+/* Each element of an array stands for itself here, so those that are not mapped are passed over. */
+static void update_item(Construct *construct, const Item *item) {
+    require_if_present(construct, item);
+    if (item->type & MAP_PRESENT)
+        require_whole(construct, item, mapping_of(construct, item));
+    uintptr_t end = item->begin + item->size;
+    for (uintptr_t next = item->begin; next < end;) {
+        Mapping *mapping = find_mapping(construct, next, end - next);
+        if (!mapping)
+            return;
+        if (item->type & MAP_TO)
             update_device(construct, mapping, item->begin, item->size, item->name);
-        if (mapping && item->size && item->type & MAP_FROM)
+        if (item->type & MAP_FROM)
             update_host(construct, mapping, item->begin, item->size, item->name);
+        next = mapping->host.end;
     }
+}
+
+void update_items(Construct *construct, const Items *items) {
+    for (const Item *item = items->items; item < items->items + items->count; item++)
+        if (is_storage(item))
+            update_item(construct, item);
 }

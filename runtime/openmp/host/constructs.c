@@ -1,11 +1,19 @@
-/* One with `nowait` or `depend` arrives within a task of libomp's, and so needs nothing more. */
+/* A construct with `nowait` or `depend` arrives within a task of libomp's, which orders it. */
 #include "constructs.h"
 
 #include "clauses.h"
 #include "launch.h"
+#include "snapshots.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
+
+void refuse_device(const Location *location, int64_t number) {
+    if (number == INVALID_DEVICE)
+        stop(location, "the device is omp_invalid_device");
+    stop(location, "there is no device %" PRId64 "; the host, which comes after the last, is %d",
+         number, device_count());
+}
 
 int choose_device(const Location *location, int64_t number) {
     int count = device_count();
@@ -13,16 +21,26 @@ int choose_device(const Location *location, int64_t number) {
         stop(location, "the program has no device code; link it with `llptx cc -fopenmp`");
     if (!count && cuda.is_mandatory)
         stop(location, "offloading is mandatory, and there is no device: %s", cuda.why_no_device);
-    if (!count)
-        return ON_HOST;
     if (number == -1)
         number = omp_get_default_device();
+    if (!count && number != INVALID_DEVICE)
+        return ON_HOST;
     if (number == count || number == -1)
         return ON_HOST;
     if (number < 0 || number > count)
-        stop(location, "there is no device %" PRId64 "; the last is %d, and the host is %d", number,
-             count - 1, count);
+        refuse_device(location, number);
     return (int)number;
+}
+
+static void run_region(const Location *location, int device, const void *region,
+                       const Clauses *clauses, const KernelArguments *arguments) {
+    Items items = list_items(location, clauses);
+    Construct construct = open_construct(location, device);
+    enter_items(&construct, &items);
+    launch_region(&construct, region, clauses, arguments);
+    exit_items(&construct, &items);
+    finish_construct(&construct);
+    free(items.items);
 }
 
 /* Returns nonzero to have the region run on the host. */
@@ -31,19 +49,15 @@ EXPORTED int __tgt_target_kernel(const Location *location, int64_t number, int32
                                  const KernelArguments *arguments) {
     (void)teams;
     (void)threads;
-    int device = choose_device(location, number);
-    if (device == ON_HOST)
-        return 1;
     Clauses clauses = {arguments->count, arguments->bases, arguments->begins, arguments->sizes,
                        arguments->types, arguments->names, arguments->mappers};
-    Items items = list_items(location, &clauses);
-    Construct construct = open_construct(location, device);
-    enter_items(&construct, &items);
-    launch_region(&construct, region, &clauses, arguments);
-    exit_items(&construct, &items);
-    finish_construct(&construct);
-    free(items.items);
-    return 0;
+    if (rehearse(&clauses))
+        return 0;
+    int device = choose_device(location, number);
+    if (device != ON_HOST)
+        run_region(location, device, region, &clauses, arguments);
+    drop_snapshots(&clauses);
+    return device == ON_HOST;
 }
 
 typedef void Action(Construct *construct, const Items *items);

@@ -24,6 +24,9 @@ static Device *open_device(const Location *location, int number) {
         attribute(location, device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
     device->reads_host_memory =
         attribute(location, device, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS);
+    device->max_teams = read_device_limit("OMP_NUM_TEAMS", number);
+    device->teams_thread_limit = read_device_limit("OMP_TEAMS_THREAD_LIMIT", number);
+    device->thread_limit = read_device_limit("OMP_THREAD_LIMIT", number);
     return device;
 }
 

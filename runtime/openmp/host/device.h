@@ -3,23 +3,24 @@
 #ifndef OPENMP_HOST_DEVICE_H
 #define OPENMP_HOST_DEVICE_H
 
+#include "opt/openmp/protocol.h"
 #include "platform.h"
 #include "ranges.h"
 
 #include <pthread.h>
 
-typedef struct Queue {
-    struct Queue *next; /* among the idle ones */
-    CUstream stream;
-    uint64_t serial;    /* of the construct that has it; zero if it is idle */
-    CUdeviceptr launch; /* a Launch, with room for `record_room` bytes of records */
-    size_t record_room;
-} Queue;
-
 typedef struct Block {
     CUdeviceptr address;
     size_t size;
 } Block;
+
+typedef struct Queue {
+    struct Queue *next; /* among the idle ones */
+    CUstream stream;
+    uint64_t serial;   /* of the construct that has it; zero if it is idle */
+    Block launch;      /* a Launch, and room for its records */
+    Settings settings; /* what that holds */
+} Queue;
 
 enum { SPARE_BLOCK_COUNT = 32 };
 
@@ -29,6 +30,10 @@ typedef struct Device {
     CUcontext context;
     int multiprocessor_count;
     bool reads_host_memory;
+    /* From the environment; zero if they are not set. */
+    int max_teams;
+    int teams_thread_limit;
+    int thread_limit;
 
     pthread_mutex_t lock; /* guards what follows, and all that it leads to */
     uint64_t serial;      /* of the latest construct */

@@ -200,8 +200,11 @@ Construct open_construct(const Location *location, int number) {
 
 static void resolve_kernel(Construct *construct, Kernel *kernel) {
     const Location *location = construct->location;
-    check(location, cuda.cuModuleGetFunction(&kernel->function, kernel->module, kernel->name),
-          "find the region's kernel");
+    CUresult result = cuda.cuModuleGetFunction(&kernel->function, kernel->module, kernel->name);
+    if (result == CUDA_ERROR_NOT_FOUND)
+        stop(location, "the device's code lacks this region; a `metadirective` or an `#if` may "
+                       "have chosen it for the host alone");
+    check(location, result, "find the region's kernel");
     check(location,
           cuda.cuFuncGetAttribute(&kernel->most_threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK,
                                   kernel->function),

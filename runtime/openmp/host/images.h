@@ -3,7 +3,6 @@
 #define OPENMP_HOST_IMAGES_H
 
 #include "device.h"
-#include "opt/openmp/protocol.h"
 
 typedef struct Kernel {
     Range region; /* the byte whose address stands for it */

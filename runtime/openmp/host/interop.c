@@ -6,10 +6,8 @@
 
 typedef struct Interop {
     const Device *device;
-    CUstream stream; /* for `targetsync` */
+    CUstream stream;
 } Interop;
-
-enum { INTEROP_WITH_STREAM = 2 };
 
 /* omp_interop_property_t, negated */
 enum { RUNTIME = 1, RUNTIME_NAME, VENDOR, VENDOR_NAME, NUMBER, PLATFORM, DEVICE, CONTEXT, STREAM };
@@ -28,12 +26,14 @@ static void wait_for(const Location *location, int32_t thread, const Interop *in
                      int32_t count, Dependence *list) {
     if (count)
         __kmpc_omp_wait_deps(location, thread, count, list, 0, NULL);
-    if (interop && interop->stream)
+    if (interop)
         check(location, cuda.cuStreamSynchronize(interop->stream), "wait for the interop's stream");
 }
 
+/* Every object gets a stream, since clang gives `init(target, targetsync)` the type of `target`. */
 EXPORTED void __tgt_interop_init(const Location *location, int32_t thread, Interop **interop,
                                  int32_t type, int32_t number, int32_t count, Dependence *list) {
+    (void)type;
     wait_for(location, thread, NULL, count, list);
     *interop = NULL;
     int device = choose_device(location, number);
@@ -42,9 +42,8 @@ EXPORTED void __tgt_interop_init(const Location *location, int32_t thread, Inter
     Construct construct = start_construct(location, device);
     *interop = resize(NULL, sizeof **interop);
     **interop = (Interop){.device = construct.device};
-    if (type == INTEROP_WITH_STREAM)
-        check(location, cuda.cuStreamCreate(&(*interop)->stream, CU_STREAM_NON_BLOCKING),
-              "create a stream");
+    check(location, cuda.cuStreamCreate(&(*interop)->stream, CU_STREAM_NON_BLOCKING),
+          "create a stream");
     finish_construct(&construct);
 }
 
@@ -57,7 +56,7 @@ EXPORTED void __tgt_interop_use(const Location *location, int32_t thread, Intero
 EXPORTED void __tgt_interop_destroy(const Location *location, int32_t thread, Interop **interop,
                                     int32_t number, int32_t count, Dependence *list) {
     __tgt_interop_use(location, thread, interop, number, count, list);
-    if (*interop && (*interop)->stream)
+    if (*interop)
         cuda.cuStreamDestroy_v2((*interop)->stream);
     free(*interop);
     *interop = NULL;
@@ -89,7 +88,7 @@ static Property property_of(const Interop *interop, int which) {
     case CONTEXT:
         return (Property){IS_POINTER, (intptr_t)interop->device->context};
     case STREAM:
-        return (Property){interop->stream ? IS_POINTER : NO_VALUE, (intptr_t)interop->stream};
+        return (Property){IS_POINTER, (intptr_t)interop->stream};
     default:
         return (Property){.type = OUT_OF_RANGE};
     }
@@ -112,4 +111,29 @@ EXPORTED void *omp_get_interop_ptr(const Interop *interop, int which, int *statu
 
 EXPORTED const char *omp_get_interop_str(const Interop *interop, int which, int *status) {
     return (const char *)read_property(interop, which, IS_TEXT, status);
+}
+
+EXPORTED const char *omp_get_interop_name(const Interop *interop, int which) {
+    static const char *const names[] = {"fr_id",       "fr_name",        "vendor",
+                                        "vendor_name", "device_num",     "platform",
+                                        "device",      "device_context", "targetsync"};
+    (void)interop;
+    return which <= -RUNTIME && which >= -STREAM ? names[-RUNTIME - which] : NULL;
+}
+
+EXPORTED const char *omp_get_interop_type_desc(const Interop *interop, int which) {
+    static const char *const types[] = {"omp_interop_fr_t", "const char *", "int",
+                                        "const char *",     "int",          "void",
+                                        "CUdevice",         "CUcontext",    "CUstream"};
+    return interop && omp_get_interop_name(interop, which) ? types[-RUNTIME - which] : NULL;
+}
+
+EXPORTED const char *omp_get_interop_rc_desc(const Interop *interop, int status) {
+    static const char *const texts[] = {
+        "the property has no value",      "success",
+        "the object is omp_interop_none", "there is no such property",
+        "the property is an integer",     "the property is a pointer",
+        "the property is a string"};
+    (void)interop;
+    return status <= NO_VALUE && status >= IS_TEXT ? texts[NO_VALUE - status] : "an unknown error";
 }

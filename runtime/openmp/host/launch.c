@@ -3,6 +3,7 @@
 #include "clauses.h"
 #include "unified.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 enum {
@@ -24,12 +25,21 @@ static uint64_t smaller(uint64_t left, uint64_t right) {
     return left < right ? left : right;
 }
 
+/* Both are zero if there is no limit. A device without one of its own has the host's. */
+static int max_teams(const Device *device) {
+    return device->max_teams ? device->max_teams : omp_get_max_teams();
+}
+
+static int teams_thread_limit(const Device *device) {
+    return device->teams_thread_limit ? device->teams_thread_limit : omp_get_teams_thread_limit();
+}
+
 /* A short loop gets small teams, so that there is one for each multiprocessor. */
 static unsigned choose_threads(const Device *device, const Kernel *kernel,
                                const KernelArguments *arguments) {
     if (kernel->environment.form == FORM_SERIAL)
         return 1;
-    int threads = arguments->threads[0] > 0 ? arguments->threads[0] : omp_get_teams_thread_limit();
+    int threads = arguments->threads[0] > 0 ? arguments->threads[0] : teams_thread_limit(device);
     if (threads <= 0) {
         bool is_combined = kernel->environment.mode == KERNEL_COMBINED;
         bool may_shrink = is_combined && arguments->trip_count && !arguments->teams[0];
@@ -38,6 +48,8 @@ static unsigned choose_threads(const Device *device, const Kernel *kernel,
                arguments->trip_count / (unsigned)threads < (unsigned)device->multiprocessor_count)
             threads /= 2;
     }
+    if (device->thread_limit && threads > device->thread_limit)
+        threads = device->thread_limit;
     unsigned extra = kernel->environment.form == FORM_WORKERS ? WARP_SIZE : 0;
     return (unsigned)smaller((unsigned)threads + extra, (unsigned)kernel->most_threads);
 }
@@ -67,7 +79,8 @@ static uint64_t default_teams(const Construct *construct, Kernel *kernel, uint64
     }
     if (!teams || (kernel->environment.record_size && teams > resident))
         teams = resident;
-    return omp_get_max_teams() > 0 ? smaller(teams, (unsigned)omp_get_max_teams()) : teams;
+    int most = max_teams(construct->device);
+    return most > 0 ? smaller(teams, (unsigned)most) : teams;
 }
 
 static unsigned choose_teams(const Construct *construct, Kernel *kernel,
@@ -77,9 +90,14 @@ static unsigned choose_teams(const Construct *construct, Kernel *kernel,
     if (!teams)
         teams = default_teams(construct, kernel, trip_count, threads);
     teams = smaller(teams, MOST_THREADS_IN_GRID / threads);
-    /* An unsigned counter must not wrap as it steps past its end. */
-    if (trip_count <= UINT32_MAX)
+    if (kernel->environment.mode == KERNEL_COMBINED && kernel->environment.may_wrap &&
+        trip_count <= UINT32_MAX) {
         teams = smaller(teams, (UINT32_MAX - trip_count) / threads);
+        if (!teams)
+            stop(construct->location,
+                 "the loop's %" PRIu64 " iterations need a counter of 64 bits, such as a size_t",
+                 trip_count);
+    }
     if (kernel->environment.record_size)
         teams = smaller(smaller(teams, MOST_REDUCING_TEAMS),
                         MOST_RECORD_BYTES / (unsigned)kernel->environment.record_size);
@@ -101,22 +119,31 @@ static Shape choose_shape(const Construct *construct, Kernel *kernel,
     return shape;
 }
 
+static Settings current_settings(const Device *device) {
+    int most = max_teams(device);
+    Settings settings = {.device = device->number,
+                         .device_count = cuda.device_count,
+                         .max_teams = most > 0 ? most : MOST_THREADS_IN_GRID};
+    omp_get_schedule(&settings.schedule, &settings.chunk);
+    return settings;
+}
+
 /* The queue's Launch. */
 static CUdeviceptr prepare_launch(Construct *construct, size_t record_bytes) {
     Queue *queue = construct->queue;
-    if (queue->launch && record_bytes <= queue->record_room)
-        return queue->launch;
-    if (queue->launch)
-        release(construct, (Block){queue->launch, sizeof(Launch) + queue->record_room});
-    queue->record_room = record_bytes;
-    queue->launch = allocate(construct, sizeof(Launch) + record_bytes, ";reduction;").address;
-    Launch launch = {.device = construct->device->number, .device_count = cuda.device_count};
-    launch.max_teams = omp_get_max_teams() > 0 ? omp_get_max_teams() : MOST_THREADS_IN_GRID;
-    omp_get_schedule(&launch.schedule, &launch.chunk);
+    Settings settings = current_settings(construct->device);
+    if (sizeof(Launch) + record_bytes > queue->launch.size) {
+        release(construct, queue->launch);
+        queue->launch = allocate(construct, sizeof(Launch) + record_bytes, ";reduction;");
+    } else if (memcmp(&settings, &queue->settings, sizeof settings) == 0) {
+        return queue->launch.address;
+    }
+    queue->settings = settings;
+    Launch launch = {.settings = settings};
     check(construct->location,
-          cuda.cuMemcpyHtoDAsync_v2(queue->launch, &launch, sizeof launch, queue->stream),
+          cuda.cuMemcpyHtoDAsync_v2(queue->launch.address, &launch, sizeof launch, queue->stream),
           "prepare a launch");
-    return queue->launch;
+    return queue->launch.address;
 }
 
 static void run(Construct *construct, const Kernel *kernel, Shape shape, void **parameters) {
@@ -157,15 +184,13 @@ typedef struct Argument {
 /* If the item is a lambda, further items name the variables that it captures by reference. */
 static void copy_firstprivate(Construct *construct, const Clauses *clauses, const Item *item,
                               CUdeviceptr to) {
-    const uint64_t capture = MAP_LITERAL | MAP_POINTER_AND_OBJECT;
     char *bytes = memcpy(resize(NULL, item->size), (const void *)item->begin, item->size);
     for (uint32_t i = 0; i < clauses->count; i++) {
         Item other = item_at(clauses, i);
-        size_t offset = other.base - item->begin;
-        if ((other.type & capture) != capture || offset >= item->size)
+        if (!is_capture_in(&other, item))
             continue;
         CUdeviceptr address = translate_base(construct, &other);
-        memcpy(bytes + offset, &address, sizeof address);
+        memcpy(bytes + (other.base - item->begin), &address, sizeof address);
     }
     copy_to_device(construct, to, bytes, item->size, item->name);
     free(bytes);

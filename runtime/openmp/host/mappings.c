@@ -29,14 +29,19 @@ Mapping *find_mapping(const Construct *construct, uintptr_t begin, size_t size) 
     return once_written(construct, ranges_first(&construct->device->mappings, begin, begin + size));
 }
 
+static Mapping *find_extended(const Ranges *mappings, uintptr_t pointer) {
+    Mapping *above = ranges_first(mappings, pointer, UINTPTR_MAX);
+    if (above && above->base <= pointer)
+        return above;
+    Mapping *below = ranges_last(mappings, 0, pointer);
+    return below && (below->host.end == pointer || below->base >= pointer) ? below : NULL;
+}
+
 Mapping *find_pointee(const Construct *construct, uintptr_t pointer) {
     const Ranges *mappings = &construct->device->mappings;
     Mapping *mapping = ranges_find(mappings, pointer);
-    if (!mapping && pointer) {
-        mapping = ranges_first(mappings, pointer, UINTPTR_MAX);
-        if (!mapping || mapping->base > pointer)
-            mapping = ranges_find(mappings, pointer - 1);
-    }
+    if (!mapping && pointer)
+        mapping = find_extended(mappings, pointer);
     return once_written(construct, mapping);
 }
 

@@ -1,5 +1,4 @@
-/* A device's table of the host's memory that it has copies of. All of it needs the device's lock.
- */
+/* A device's table of the host's memory that it has copies of. All needs the device's lock. */
 #ifndef OPENMP_HOST_MAPPINGS_H
 #define OPENMP_HOST_MAPPINGS_H
 
@@ -36,7 +35,7 @@ void remove_mapping(const Construct *construct, Mapping *mapping);
 /* The lowest that overlaps some bytes, once any copy to it by another construct has ended. */
 Mapping *find_mapping(const Construct *construct, uintptr_t begin, size_t size);
 
-/* The mapping that a pointer belongs to, even if it points just past that or at its base. */
+/* The mapping that a pointer belongs to, even if it points just past that or toward its base. */
 Mapping *find_pointee(const Construct *construct, uintptr_t pointer);
 
 static inline CUdeviceptr device_address(const Mapping *mapping, uintptr_t host) {

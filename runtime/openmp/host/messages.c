@@ -4,8 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* The field that stands `index` from the end of ";a;b;c;d;;". A file's name may hold a semicolon.
- */
+/* The field that is `index` from the end of ";a;b;c;d;;". A file's name may hold a semicolon. */
 static const char *field_from_end(const char *text, unsigned index) {
     const char *next = text + strlen(text);
     for (unsigned seen = 0; next > text; next--)

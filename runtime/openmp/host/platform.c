@@ -1,5 +1,6 @@
 #include "platform.h"
 
+#include <ctype.h>
 #include <dlfcn.h>
 #include <limits.h>
 #include <pthread.h>
@@ -10,22 +11,46 @@
 Platform cuda;
 atomic_bool has_device_code;
 
-/* The place of a variable's value among `choices`, of which the first is the default. */
-static unsigned read_choice(const char *name, const char *const choices[3]) {
-    const char *value = getenv(name);
-    for (unsigned i = 0; i < 3; i++)
-        if (!value || !*value || strcasecmp(value, choices[i]) == 0)
-            return i;
-    stop(NULL, "%s is '%s'; it takes %s or %s", name, value, choices[1], choices[2]);
+/* The standard lets a value have white space around it. Empty if the variable is not set. */
+static String read_variable(const char *name) {
+    const char *text = getenv(name);
+    if (!text)
+        text = "";
+    while (isspace((unsigned char)*text))
+        text++;
+    String value = string_of(text);
+    while (value.length && isspace((unsigned char)text[value.length - 1]))
+        value.length--;
+    return value;
 }
 
-static size_t read_size(const char *name) {
-    const char *value = getenv(name);
-    if (!value)
+/* The place of a variable's value among `choices`, of which the first is the default. */
+static unsigned read_choice(const char *name, const char *const choices[3]) {
+    String value = read_variable(name);
+    if (!value.length)
         return 0;
-    if (value[strspn(value, "0123456789")])
-        stop(NULL, "%s is '%s'; it takes a number of bytes", name, value);
-    return strtoull(value, NULL, 10);
+    for (unsigned i = 0; i < 3; i++)
+        if (strlen(choices[i]) == value.length &&
+            strncasecmp(value.data, choices[i], value.length) == 0)
+            return i;
+    stop(NULL, "%s is '%s'; it takes %s or %s", name, getenv(name), choices[1], choices[2]);
+}
+
+/* Zero if the variable is not set. */
+static size_t read_number(const char *name, const char *what) {
+    String value = read_variable(name);
+    if (strspn(value.data, "0123456789") != value.length)
+        stop(NULL, "%s is '%s'; it takes %s", name, getenv(name), what);
+    return strtoull(value.data, NULL, 10);
+}
+
+int read_device_limit(const char *name, int device) {
+    char own[64];
+    char shared[64];
+    snprintf(own, sizeof own, "%s_DEV_%d", name, device);
+    snprintf(shared, sizeof shared, "%s_DEV", name);
+    size_t limit = read_number(getenv(own) ? own : shared, "a positive number");
+    return limit < INT_MAX ? (int)limit : INT_MAX;
 }
 
 /* The simulator lies beside this library. */
@@ -71,8 +96,8 @@ static void start_platform(void) {
     unsigned device = read_choice("LLPTX_DEVICE", (const char *[]){"", "gpu", "sim"});
     cuda.is_mandatory = policy == MANDATORY || (policy != DISABLED && device);
     cuda.traces = read_choice("LLPTX_OPENMP_TRACE", (const char *[]){"", "1", "0"}) == 1;
-    cuda.heap_size = read_size("LIBOMPTARGET_HEAP_SIZE");
-    cuda.stack_size = read_size("LIBOMPTARGET_STACK_SIZE");
+    cuda.heap_size = read_number("LIBOMPTARGET_HEAP_SIZE", "a number of bytes");
+    cuda.stack_size = read_number("LIBOMPTARGET_STACK_SIZE", "a number of bytes");
     const char *why =
         policy == DISABLED ? "OMP_TARGET_OFFLOAD is 'disabled'" : start_driver(device == SIMULATOR);
     snprintf(cuda.why_no_device, sizeof cuda.why_no_device, "%s", why ? why : "");

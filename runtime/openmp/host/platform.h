@@ -59,6 +59,9 @@ extern atomic_bool has_device_code;
 /* It is also the number of the host. */
 int device_count(void);
 
+/* The value of NAME_DEV_n for a device, or else of NAME_DEV, or else zero. */
+int read_device_limit(const char *name, int device);
+
 /* Ends the program if a driver's call failed. `action` completes "cannot ...". */
 void check(const Location *location, CUresult result, const char *action);
 const char *error_text(CUresult result);

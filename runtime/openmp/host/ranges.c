@@ -25,6 +25,13 @@ void *ranges_first(const Ranges *ranges, uintptr_t begin, uintptr_t end) {
     return first;
 }
 
+void *ranges_last(const Ranges *ranges, uintptr_t begin, uintptr_t end) {
+    Range *last = NULL;
+    for (Range *found; (found = any_within(ranges, begin, end)); begin = found->end)
+        last = found;
+    return last;
+}
+
 void *ranges_find(const Ranges *ranges, uintptr_t address) {
     return any_within(ranges, address, address + 1);
 }

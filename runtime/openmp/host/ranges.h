@@ -16,8 +16,9 @@ typedef struct Ranges {
     void *root;
 } Ranges;
 
-/* The lowest that overlaps the addresses from `begin` up to `end`, or null. */
+/* The lowest and the highest that overlap the addresses from `begin` up to `end`, or null. */
 void *ranges_first(const Ranges *ranges, uintptr_t begin, uintptr_t end);
+void *ranges_last(const Ranges *ranges, uintptr_t begin, uintptr_t end);
 
 /* The one that holds an address, or null. */
 void *ranges_find(const Ranges *ranges, uintptr_t address);

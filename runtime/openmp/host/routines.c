@@ -26,13 +26,17 @@ EXPORTED int omp_get_device_num(void) {
     return device_count();
 }
 
-/* -1 is omp_initial_device. */
 static bool is_host(int number) {
-    return number == device_count() || number == -1;
+    return number == device_count() || number == ON_HOST;
 }
 
+/* A number that names nothing makes a routine fail, and with mandatory offload the program. */
 static bool is_device(int number) {
-    return number >= 0 && number < device_count();
+    if (number >= 0 && number < device_count())
+        return true;
+    if (!is_host(number) && (number == INVALID_DEVICE || cuda.is_mandatory))
+        refuse_device(NULL, number);
+    return false;
 }
 
 static bool is_valid(int number) {
@@ -40,7 +44,7 @@ static bool is_valid(int number) {
 }
 
 EXPORTED void *omp_target_alloc(size_t size, int number) {
-    if (!size || !is_device(number))
+    if (!is_device(number) || !size)
         return size && is_host(number) ? malloc(size) : NULL;
     Construct construct = start_construct(NULL, number);
     CUdeviceptr address = 0;
@@ -56,7 +60,7 @@ EXPORTED void *omp_target_alloc(size_t size, int number) {
 EXPORTED void omp_target_free(void *memory, int number) {
     if (is_host(number))
         free(memory);
-    if (!memory || !is_device(number))
+    if (!is_device(number) || !memory)
         return;
     Construct construct = start_construct(NULL, number);
     check(NULL, cuda.cuMemFree_v2((CUdeviceptr)memory), "do omp_target_free");
@@ -64,7 +68,7 @@ EXPORTED void omp_target_free(void *memory, int number) {
 }
 
 EXPORTED void *omp_get_mapped_ptr(const void *pointer, int number) {
-    if (!pointer || !is_device(number))
+    if (!is_device(number) || !pointer)
         return is_host(number) ? (void *)pointer : NULL;
     Construct construct = open_construct(NULL, number);
     const Mapping *mapping = find_mapping(&construct, (uintptr_t)pointer, 1);
@@ -74,12 +78,12 @@ EXPORTED void *omp_get_mapped_ptr(const void *pointer, int number) {
 }
 
 EXPORTED int omp_target_is_present(const void *pointer, int number) {
-    return omp_get_mapped_ptr(pointer, number) != NULL;
+    return is_host(number) || omp_get_mapped_ptr(pointer, number) != NULL;
 }
 
 EXPORTED int omp_target_is_accessible(const void *pointer, size_t size, int number) {
     (void)size;
-    if (!pointer || !is_device(number))
+    if (!is_device(number) || !pointer)
         return pointer && is_host(number);
     Construct construct = start_construct(NULL, number);
     finish_construct(&construct);
@@ -88,7 +92,7 @@ EXPORTED int omp_target_is_accessible(const void *pointer, size_t size, int numb
 
 EXPORTED int omp_target_associate_ptr(const void *host, const void *device, size_t size,
                                       size_t offset, int number) {
-    if (!host || !device || !size || !is_device(number))
+    if (!is_device(number) || !host || !device || !size)
         return FAILURE;
     uintptr_t begin = (uintptr_t)host;
     Mapping wanted = {.host = {begin, begin + size},
@@ -181,7 +185,7 @@ EXPORTED int omp_target_memcpy_rect(void *to, const void *from, size_t element_s
 }
 
 EXPORTED void *omp_target_memset(void *memory, int value, size_t size, int number) {
-    if (!memory || !size || !is_device(number))
+    if (!is_device(number) || !memory || !size)
         return memory && is_host(number) ? memset(memory, value, size) : memory;
     Construct construct = start_construct(NULL, number);
     check(NULL,
@@ -193,10 +197,8 @@ EXPORTED void *omp_target_memset(void *memory, int value, size_t size, int numbe
     return memory;
 }
 
-/* The asynchronous routines make a task that is not deferred. Each object has its length before it.
- */
+/* The asynchronous routines make a task that is not deferred. An object's length is before it. */
 static void wait_for_dependences(int count, Dependence **objects) {
-    static const Location nowhere = {.text = ";unknown;unknown;0;0;;"};
     for (int i = 0; i < count; i++)
         __kmpc_omp_wait_deps(&nowhere, __kmpc_global_thread_num(&nowhere),
                              (int32_t)objects[i][-1].address, objects[i], 0, NULL);

@@ -61,6 +61,19 @@ Value next_call(const Work *work, RuntimeCall kind, Value after) {
     return 0;
 }
 
+SymbolId region_of(const Work *work, Value call) {
+    const Instruction *body =
+        instruction_at(work->body, call_operand(work->body, call, PARALLEL_BODY));
+    const Symbol *symbol =
+        body->opcode == OP_SYMBOL ? symbol_at(work->program, body->operands[0]) : NULL;
+    if (!symbol || !has_body(symbol) ||
+        signature_at(work->program, symbol->function->signature)->argument_count < 2)
+        fail(work->program->diagnostics,
+             place_position(work->program, instruction_at(work->body, call)->place),
+             "this parallel region is not in the form that clang 22 gives one");
+    return body->operands[0];
+}
+
 bool *find_reachable(const Work *work, SymbolId start) {
     bool *is_reached = ALLOCATE(work->scratch, bool, work->program->symbols.count);
     IdArray pending = {0};
@@ -146,30 +159,4 @@ Value add_team_variable(Work *work, uint32_t size, Variable **variable) {
     facts_of(work, work->symbol)->shared_size += (uint32_t)align_up(size, WIDEST_ACCESS);
     return build_space_cast(work->builder, build_symbol(work->builder, id), SPACE_SHARED,
                             SPACE_GENERIC);
-}
-
-static bool is_in_driver(String name) {
-    return string_is(name, "vprintf") || string_is(name, "malloc") || string_is(name, "free") ||
-           string_is(name, "__assertfail");
-}
-
-void report_undefined_symbols(const Work *work) {
-    Program *program = work->program;
-    for (Value value = 1; value < work->body->instructions.count; value++) {
-        const Instruction *address = instruction_at(work->body, value);
-        if (address->opcode != OP_SYMBOL || !work->uses[value])
-            continue;
-        const Symbol *symbol = symbol_at(program, address->operands[0]);
-        if (symbol->linkage != LINKAGE_IMPORTED || symbol->space == SPACE_SHARED ||
-            is_in_driver(symbol->name))
-            continue;
-        bool is_openmp = string_starts_with(symbol->name, STRING("__kmpc_")) ||
-                         string_starts_with(symbol->name, STRING("omp_"));
-        report(program->diagnostics, symbol_at(program, work->symbol)->position,
-               is_openmp
-                   ? "'%.*s' is a part of OpenMP that is not available on the device"
-                   : "'%.*s' is not defined for the device; its definition needs `#pragma omp "
-                     "declare target`, in a source of the same program or library",
-               STRING_ARGUMENTS(symbol->name));
-    }
 }

@@ -74,10 +74,12 @@ static unsigned remaining_reaches(const Work *work) {
     return reaches;
 }
 
-static void tell_host(const Work *work, Variable *environment, Form form, unsigned reaches) {
+static void tell_host(const Work *work, const Facts *facts, Form form, bool is_recursive) {
+    Variable *environment = facts->environment;
     uint8_t *bytes = arena_copy(work->program->arena, environment->bytes, environment->size);
-    bytes[offsetof(KernelEnvironment, is_recursive)] = (reaches & REACHES_RECURSION) != 0;
+    bytes[offsetof(KernelEnvironment, is_recursive)] = is_recursive;
     bytes[offsetof(KernelEnvironment, form)] = form;
+    bytes[offsetof(KernelEnvironment, may_wrap)] = (facts->reaches & REACHES_UNSIGNED_LOOP) != 0;
     environment->bytes = bytes;
 }
 
@@ -95,6 +97,6 @@ bool choose_kernel_form(Work *work) {
         *bound = min_u32(*bound + WARP_SIZE, MOST_THREADS);
     facts_of(work, work->symbol)->form = chooser.form;
     if (facts.environment)
-        tell_host(work, facts.environment, chooser.form, reaches);
+        tell_host(work, &facts, chooser.form, reaches & REACHES_RECURSION);
     return rewrite_body(work, answer, &chooser);
 }

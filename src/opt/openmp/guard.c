@@ -224,14 +224,18 @@ static void copy_in_main_thread(Guard *guard, Copier *copier, Value value) {
     }
 }
 
+static bool is_open_marker(const Work *work, const Instruction *instruction) {
+    RuntimeCall call = runtime_call(work, instruction);
+    return call == CALL_HAS_WORKERS || call == CALL_ENTER || call == CALL_LEAVE;
+}
+
 /* Outside a kernel, only one that has workers can start a region. */
 static bool drop_marker(Copier *copier, Value value) {
     const Guard *guard = copier->context;
     const Instruction *instruction = instruction_at(copier->from, value);
-    RuntimeCall call = runtime_call(guard->work, instruction);
-    if (call == CALL_HAS_WORKERS)
+    if (runtime_call(guard->work, instruction) == CALL_HAS_WORKERS)
         copier->map[value] = build_constant(copier->builder, instruction->type, 1);
-    return call == CALL_HAS_WORKERS || call == CALL_ENTER || call == CALL_LEAVE;
+    return is_open_marker(guard->work, instruction);
 }
 
 static bool guard_instruction(Copier *copier, Value value) {
@@ -263,11 +267,6 @@ static void copy_guarded(Guard *guard) {
         copy_terminator(&copier, id);
     }
     finish_copy(work, &copier);
-}
-
-static bool is_open_marker(const Work *work, const Instruction *instruction) {
-    RuntimeCall call = runtime_call(work, instruction);
-    return call == CALL_HAS_WORKERS || call == CALL_ENTER || call == CALL_LEAVE;
 }
 
 bool guard_sequential_code(Work *work) {

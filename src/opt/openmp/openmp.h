@@ -45,14 +45,20 @@ enum { PARALLEL_IF = 3, PARALLEL_THREADS, PARALLEL_BODY = 6, PARALLEL_WRAPPER };
 enum { INIT_SCHEDULE = 3, INIT_LOWER = 5, INIT_UPPER, INIT_STRIDE, INIT_CHUNK = 9 };
 
 /* What a call of a function may lead to. */
-enum { REACHES_CONTEXT = 1, REACHES_PARALLEL = 2, REACHES_RECURSION = 4 };
+enum {
+    REACHES_CONTEXT = 1,
+    REACHES_PARALLEL = 2,
+    REACHES_RECURSION = 4,
+    REACHES_UNSIGNED_LOOP = 8
+};
 
 /* What is known of a symbol. */
 typedef struct Facts {
     uint8_t call;
     uint8_t reaches;
-    IdArray
-        references; /* the functions that it names; zero stands for any whose address is taken */
+    bool is_reported; /* as having no definition */
+    /* The functions that it names. Zero stands for any whose address is taken. */
+    IdArray references;
     /* For the body of a parallel region: */
     SymbolId thunk; /* calls it with the arguments in an array */
     bool spans_grid;
@@ -77,6 +83,8 @@ Facts *facts_of(const Work *work, SymbolId symbol);
 RuntimeCall runtime_call(const Work *work, const Instruction *instruction);
 /* The first live call of a kind after a value, or zero. */
 Value next_call(const Work *work, RuntimeCall kind, Value after);
+/* The body of the parallel region that one of clang's calls starts. */
+SymbolId region_of(const Work *work, Value call);
 /* Marks, by SymbolId, the functions that one may lead to. */
 bool *find_reachable(const Work *work, SymbolId start);
 /* Gives every function the `reaches` of those that it names. */
@@ -111,7 +119,7 @@ void note_openmp_recursion(const Work *work);
 /* On each function of the output, in this order. */
 Pass choose_kernel_form, place_shared_variables, guard_sequential_code;
 
-/* calls.c: at the end, reports what the code uses and nothing defines. */
+/* undefined.c: at the end, reports what the code uses and nothing defines. */
 void report_undefined_symbols(const Work *work);
 
 /* indirect.c: the first runs before inlining, and the second once no more calls become direct. */

@@ -54,19 +54,6 @@ static void add_thunk(Work *work, SymbolId region) {
     facts_of(work, region)->thunk = id;
 }
 
-static SymbolId region_of(const Work *work, Value call) {
-    const Instruction *body =
-        instruction_at(work->body, call_operand(work->body, call, PARALLEL_BODY));
-    const Symbol *symbol =
-        body->opcode == OP_SYMBOL ? symbol_at(work->program, body->operands[0]) : NULL;
-    if (!symbol || !has_body(symbol) ||
-        signature_at(work->program, symbol->function->signature)->argument_count < 2)
-        fail(work->program->diagnostics,
-             place_position(work->program, instruction_at(work->body, call)->place),
-             "this parallel region is not in the form that clang 22 gives one");
-    return body->operands[0];
-}
-
 /* The runtime gets the region's number in place of its body, and the thunk for clang's wrapper. */
 static bool pass_thunk(Copier *copier, Value value) {
     Work *work = copier->context;
@@ -130,8 +117,7 @@ static Variable *environment_of(const Work *work, Value call) {
     return symbol->variable;
 }
 
-/* clang stores a kernel's arguments before it starts the runtime. That too is for thread 0 alone.
- */
+/* clang stores a kernel's arguments before it starts the runtime. That too is for thread 0. */
 static bool start_runtime_first(Work *work) {
     Builder *builder = work->builder;
     Value call = next_call(work, CALL_TARGET_INIT, 0);

@@ -36,11 +36,13 @@ typedef enum KernelMode {
     KERNEL_COMBINED = 2, /* a thread does */
 } KernelMode;
 
-/* The start of clang's `<kernel>_kernel_environment`. The first two bytes are the compiler's. */
+/* The start of clang's `<kernel>_kernel_environment`. Of its first four bytes, all but `mode` are
+ * the compiler's. */
 typedef struct KernelEnvironment {
     uint8_t is_recursive; /* so ptxas cannot size its stack */
     uint8_t form;
     uint8_t mode;
+    uint8_t may_wrap; /* it shares out a loop whose counter has 32 bits and no sign */
     int32_t thread_bounds[2];
     int32_t team_bounds[2];
     int32_t record_size; /* of what a team contributes to a reduction */
@@ -52,13 +54,18 @@ enum {
     TICKET_COUNT = MOST_REDUCING_TEAMS / (REDUCTION_FAN_IN - 1) + 4,
 };
 
-/* What a kernel's hidden first argument points at. No two running kernels share one. */
-typedef struct Launch {
+/* What a kernel knows of the program around it. */
+typedef struct Settings {
     int32_t device;
     int32_t device_count;
     int32_t max_teams;
-    int32_t schedule; /* from OMP_SCHEDULE, as an omp_sched_t */
+    int32_t schedule; /* the host's, as an omp_sched_t */
     int32_t chunk;
+} Settings;
+
+/* What a kernel's hidden first argument points at. No two running kernels share one. */
+typedef struct Launch {
+    Settings settings;
     uint32_t tickets[TICKET_COUNT];  /* zero between launches */
     _Alignas(128) uint8_t records[]; /* one for each team */
 } Launch;

@@ -46,10 +46,12 @@ static Value access_in_block(const Body *body, BlockId block, Opcode opcode, Val
     return 0;
 }
 
-/* The loop that moves on by the stride that a call gives, or zero. */
-static LoopId stepping_loop(const Body *body, Value call) {
+/* The next loop after `previous` that moves on by the stride that a call gives, or zero. There are
+ * two where an `if` clause chooses between versions. */
+static LoopId stepping_loop(const Body *body, Value call, LoopId previous) {
     Value stride = call_operand(body, call, INIT_STRIDE);
-    for (BlockId id = 0; id < body->blocks.count; id++)
+    for (BlockId id = previous ? loop_at(body, previous)->latch + 1 : 0; id < body->blocks.count;
+         id++)
         if (block_at(body, id)->first > call && access_in_block(body, id, OP_LOAD, stride))
             return block_at(body, id)->loop;
     return 0;
@@ -123,25 +125,39 @@ static bool is_cyclic(const Work *work, SymbolId region) {
     return call;
 }
 
+/* The call that starts the parallel region in a loop, or zero. */
+static Value parallel_call_in(const Work *work, LoopId id) {
+    const Loop *loop = loop_at(work->body, id);
+    Value call = next_call(work, CALL_PARALLEL, block_at(work->body, loop->header)->first);
+    return call < block_at(work->body, loop->latch)->end ? call : 0;
+}
+
+static bool can_span_grid(const Work *work, Value parallel) {
+    return is_number(work->body, call_operand(work->body, parallel, PARALLEL_IF), 1) &&
+           is_number(work->body, call_operand(work->body, parallel, PARALLEL_THREADS), -1) &&
+           is_cyclic(work, region_of(work, parallel));
+}
+
 bool fuse_distribute_loops(Work *work) {
     const Body *body = work->body;
     Value call = next_call(work, CALL_DISTRIBUTE_INIT, 0);
-    if (!call || !has_default_chunk(work, call))
+    if (!call || !has_default_chunk(work, call) || !stepping_loop(body, call, 0))
         return false;
-    Value parallel = next_call(work, CALL_PARALLEL, call);
-    LoopId loop = stepping_loop(body, call);
-    if (!parallel || !can_run_once(body, loop))
-        return false;
-    SymbolId region =
-        instruction_at(body, call_operand(body, parallel, PARALLEL_BODY))->operands[0];
-    bool spans_grid = is_number(body, call_operand(body, parallel, PARALLEL_IF), 1) &&
-                      is_number(body, call_operand(body, parallel, PARALLEL_THREADS), -1) &&
-                      is_cyclic(work, region);
-    facts_of(work, region)->spans_grid = spans_grid;
-    facts_of(work, region)->reduces_over_teams = next_call(work, CALL_TEAMS_REDUCE, parallel);
+    bool spans_grid = true;
+    for (LoopId loop = 0; (loop = stepping_loop(body, call, loop));) {
+        if (!can_run_once(body, loop) || !parallel_call_in(work, loop))
+            return false;
+        spans_grid &= can_span_grid(work, parallel_call_in(work, loop));
+    }
     Reshaping reshaping = start_reshaping(work);
     reshaping.schedules[call] = spans_grid ? SCHEDULE_GRID_TEAMS : SCHEDULE_TEAMS;
-    reshaping.runs_once[loop] = true;
+    for (LoopId loop = 0; (loop = stepping_loop(body, call, loop));) {
+        Value parallel = parallel_call_in(work, loop);
+        Facts *region = facts_of(work, region_of(work, parallel));
+        region->spans_grid = spans_grid;
+        region->reduces_over_teams = next_call(work, CALL_TEAMS_REDUCE, parallel);
+        reshaping.runs_once[loop] = true;
+    }
     return reshape(work, &reshaping);
 }
 
@@ -149,7 +165,7 @@ bool fuse_distribute_loops(Work *work) {
 static bool flatten_chunks(Work *work, Reshaping *reshaping, Value call) {
     const Body *body = work->body;
     Value upper = call_operand(body, call, INIT_UPPER);
-    LoopId outer = stepping_loop(body, call);
+    LoopId outer = stepping_loop(body, call, 0);
     Value step = outer ? access_in_block(body, loop_at(body, outer)->latch, OP_STORE, upper) : 0;
     IdArray inner = {0};
     for (LoopId id = outer + 1; step && id < body->loops.count; id++) {
@@ -190,7 +206,7 @@ static void count_in_32_bits(Work *work, Reshaping *reshaping, const Loop *loop,
 /* Unless the teams must reduce, the host gives each thread only a few iterations. */
 static void spread_over_grid(Work *work, Reshaping *reshaping, Value call) {
     reshaping->schedules[call] = SCHEDULE_GRID;
-    LoopId id = stepping_loop(work->body, call);
+    LoopId id = stepping_loop(work->body, call, 0);
     if (!id)
         return;
     const Loop *loop = loop_at(work->body, id);
@@ -200,10 +216,17 @@ static void spread_over_grid(Work *work, Reshaping *reshaping, Value call) {
         header->unroll = UNROLL_NEVER;
 }
 
+static bool counts_unsigned_in_32_bits(const Work *work, Value call) {
+    SymbolId callee = direct_callee(work->program, work->body, instruction_at(work->body, call));
+    return string_is(symbol_at(work->program, callee)->name, "__kmpc_for_static_init_4u");
+}
+
 bool flatten_cyclic_loops(Work *work) {
     Value call = next_call(work, CALL_FOR_INIT, 0);
     if (!call)
         return false;
+    if (counts_unsigned_in_32_bits(work, call))
+        facts_of(work, work->symbol)->reaches |= REACHES_UNSIGNED_LOOP;
     Reshaping reshaping = start_reshaping(work);
     bool spans_grid = facts_of(work, work->symbol)->spans_grid;
     bool changed = spans_grid;

@@ -105,7 +105,6 @@ static bool allocate_exposed_slots(Work *work, RuntimeCall allocator) {
         if (address->opcode != OP_SLOT || !is_exposed[value])
             continue;
         Slot slot = body->slots.items[address->operands[0]];
-
         copier.map[value] = call_symbol(builder, work->openmp->symbols[allocator],
                                         build_constant(builder, TYPE_I64, slot.size), 0);
         ARRAY_PUSH(work->scratch, &addresses, copier.map[value]);
@@ -124,6 +123,26 @@ static bool allocate_exposed_slots(Work *work, RuntimeCall allocator) {
     return true;
 }
 
+static bool is_dynamic_allocation(const Work *work, Value value) {
+    const Instruction *instruction = instruction_at(work->body, base_of(work->body, value));
+    if (instruction->opcode == OP_TO_GENERIC)
+        instruction = instruction_at(work->body, instruction->operands[0]);
+    return instruction->opcode == OP_ASSEMBLY &&
+           string_starts_with(template_at(work->program, instruction->operands[2])->text,
+                              STRING("alloca"));
+}
+
+/* A region is handed its variables in memory. Such an array would stay on one thread's stack. */
+static void refuse_shared_dynamic_arrays(const Work *work) {
+    for (Value value = 1; value < work->body->instructions.count; value++) {
+        const Instruction *store = instruction_at(work->body, value);
+        if (store->opcode == OP_STORE && is_dynamic_allocation(work, store->operands[1]))
+            fail(work->program->diagnostics, place_position(work->program, store->place),
+                 "a parallel region on the device cannot share an array of variable length, as "
+                 "from `alloca` or for a scan whose loop has variable bounds");
+    }
+}
+
 bool mark_shared_variables(Work *work) {
     const Facts *facts = facts_of(work, work->symbol);
     if (facts->call)
@@ -133,6 +152,8 @@ bool mark_shared_variables(Work *work) {
     if (!broadcasts && !(facts->reaches & REACHES_PARALLEL))
         return place_all(work, IN_SLOT);
     promote_slots(work);
+    if (work->function->has_dynamic_stack && next_call(work, CALL_PARALLEL, 0))
+        refuse_shared_dynamic_arrays(work);
     if (broadcasts)
         place_all(work, ON_HEAP);
     return allocate_exposed_slots(work, broadcasts ? CALL_ALLOCATE : CALL_ALLOC_SHARED);

@@ -93,10 +93,62 @@ static void complex_sums() {
     EQUAL(sum.imag(), 100);
 }
 
+static int make_once(int *count) {
+    static int value = __atomic_add_fetch(count, 1, __ATOMIC_RELAXED) + 6;
+    return value;
+}
+
+static void local_statics() {
+    int count = 0;
+    int sum = 0;
+#pragma omp target teams num_teams(2) thread_limit(40) map(count) reduction(+ : sum)
+#pragma omp parallel reduction(+ : sum)
+    sum += make_once(&count);
+    EQUAL(count, 1);
+    EQUAL(sum, 80 * 7);
+}
+
+static void lambda_copied_back() {
+    int x = 5;
+    int y = 0;
+    auto read = [&x] { return x; };
+#pragma omp target map(read, y)
+    y = read();
+    x = 6;
+    EQUAL(y, 5);
+    EQUAL(read(), 6);
+}
+
+// The regions cannot start until the loop has ended.
+static void deferred_copies() {
+    int results[3] = {0};
+    int *cells = results;
+    omp_event_handle_t event;
+#pragma omp target data map(results)
+#pragma omp parallel num_threads(2)
+#pragma omp single
+    {
+#pragma omp task depend(out : cells) detach(event)
+        ;
+        for (int i = 0; i < 3; i++) {
+            int pair[2] = {0, 10 * i};
+            auto store = [cells, i](int value) { cells[i] = value + i; };
+#pragma omp target nowait depend(in : cells) firstprivate(pair) if (i)
+            store(pair[1] + 100);
+        }
+        omp_fulfill_event(event);
+    }
+    EQUAL(results[1], 111);
+    EQUAL(results[2], 122);
+}
+
 static void run_cases() {
     RUN(complex_sums)
     RUN(virtual_calls)
     RUN(constructors)
     RUN(lambdas)
     RUN(members)
+    RUN(deferred_copies)
+    RUN(local_statics)
+    RUN(lambda_copied_back)
 }

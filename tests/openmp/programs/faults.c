@@ -48,6 +48,23 @@ static void no_such_device(void) {
     ;
 }
 
+typedef struct Vector {
+    int *items;
+} Vector;
+#pragma omp declare mapper(Vector v) map(v, v.items[ : 1])
+
+static void not_present_with_mapper(void) {
+    Vector vector = {&(int){0}};
+#pragma omp target enter data map(present, to : vector) // not_present_with_mapper
+}
+
+static void wrapping_counter(void) {
+    unsigned count = -1U;
+#pragma omp target teams distribute parallel for // wrapping_counter
+    for (unsigned i = 0; i < count; i++)
+        ;
+}
+
 static void run_cases(void) {
     RUN(growing_mapping)
     RUN(not_present)
@@ -57,4 +74,6 @@ static void run_cases(void) {
     RUN(unmapped_pointer)
     RUN(failed_assertion)
     RUN(no_such_device)
+    RUN(not_present_with_mapper)
+    RUN(wrapping_counter)
 }

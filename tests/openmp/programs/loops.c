@@ -28,6 +28,8 @@ static void combined(void) {
     EACH_ONCE(size_t, teams distribute parallel for num_teams(4) dist_schedule(static, 17))
     EACH_ONCE(int, teams distribute parallel for num_teams(3) schedule(dynamic, 5))
     EACH_ONCE(int, teams distribute parallel for num_teams(3) schedule(static, 7) if (parallel : n))
+    EACH_ONCE(int, teams distribute parallel for simd num_teams(3) if (simd : n == 1))
+    EACH_ONCE(int, teams distribute parallel for simd num_threads(9) if (simd : n != 1))
     EACH_ONCE(int, teams distribute num_teams(7))
     EACH_ONCE(int, teams distribute simd dist_schedule(static, 4))
 }
@@ -39,6 +41,7 @@ static void schedules(void) {
     EACH_ONCE(unsigned, parallel for schedule(guided, 2) num_threads(5))
     EACH_ONCE(long, parallel for schedule(runtime))
     EACH_ONCE(int, parallel for schedule(auto))
+    EACH_ONCE(int, parallel for schedule(static) ordered num_threads(5))
     EACH_ONCE(int, parallel for simd schedule(simd : static, 8))
 }
 
@@ -175,6 +178,21 @@ static void other_reductions(void) {
     EQUAL(total, 40 * 1226);
 }
 
+static void same_static_owners(void) {
+    int owners[2][10];
+#pragma omp target parallel num_threads(4)
+    {
+#pragma omp for schedule(static) nowait
+        for (int i = 0; i < 10; i++)
+            owners[0][i] = omp_get_thread_num();
+#pragma omp for schedule(static) ordered
+        for (int i = 0; i < 10; i++)
+            owners[1][i] = omp_get_thread_num();
+    }
+    for (int i = 0; i < 10; i++)
+        EQUAL(owners[1][i], owners[0][i]);
+}
+
 static void run_cases(void) {
     RUN(combined)
     RUN(schedules)
@@ -185,4 +203,5 @@ static void run_cases(void) {
     RUN(wavefront)
     RUN(reductions)
     RUN(other_reductions)
+    RUN(same_static_owners)
 }

@@ -137,6 +137,7 @@ static void device_pointers(void) {
     EQUAL(omp_target_memcpy(memory, memory, sizeof(int), sizeof(int), 0, 0, 0), 0);
     EQUAL(on_device(corner + 1), 0);
     EQUAL(omp_target_disassociate_ptr(corner, 0), 0);
+    EQUAL(omp_target_is_present(NULL, host), 1);
     EQUAL(omp_target_disassociate_ptr(corner, 0) != 0, 1);
     omp_target_free(memory, 0);
 }
@@ -198,11 +199,86 @@ static void each_device(void) {
 
 static void interop(void) {
     omp_interop_t object = omp_interop_none;
-#pragma omp interop init(targetsync : object)
+#pragma omp interop init(target, targetsync : object)
+    int status = 0;
+    omp_get_interop_int(object, omp_ipr_targetsync, &status);
+    EQUAL(strcmp(omp_get_interop_rc_desc(object, status), "the property is a pointer"), 0);
+    EQUAL(strcmp(omp_get_interop_name(object, omp_ipr_device_context), "device_context"), 0);
+    EQUAL(strcmp(omp_get_interop_type_desc(object, omp_ipr_targetsync), "CUstream"), 0);
+    EQUAL(omp_get_interop_name(object, omp_get_num_interop_properties(object)) == NULL, 1);
     EQUAL(omp_get_interop_int(object, omp_ipr_fr_id, NULL), omp_ifr_cuda_driver);
     EQUAL(omp_get_interop_ptr(object, omp_ipr_targetsync, NULL) != NULL, 1);
 #pragma omp interop destroy(object)
     EQUAL(object == omp_interop_none, 1);
+}
+
+static void modifiers_of_mappers(void) {
+    int items[3] = {1, 2, 3};
+    Vector vectors[3] = {{'a', 1, items}, {'b', 1, items + 1}, {'c', 1, items + 2}};
+#pragma omp target enter data map(mapper(whole), to : vectors)
+    items[0] = 10;
+#pragma omp target enter data map(always, mapper(whole), to : vectors[0])
+    EQUAL(on_device(items), 10);
+    items[1] = 20;
+    items[2] = 30;
+#pragma omp target update to(mapper(whole) : vectors[0 : 2 : 2])
+    EQUAL(on_device(items + 1), 2);
+    EQUAL(on_device(items + 2), 30);
+#pragma omp target exit data map(always, mapper(whole), from : vectors[1])
+    EQUAL(items[1], 2);
+#pragma omp target enter data map(mapper(whole), to : vectors[0])
+#pragma omp target exit data map(mapper(whole), delete : vectors[0])
+    EQUAL(omp_target_is_present(vectors, 0), 0);
+    EQUAL(omp_target_is_present(items, 0), 0);
+}
+
+static void empty_sections(void) {
+    int array[4] = {0};
+    int *pointer = array;
+#pragma omp target enter data map(to : array)
+#pragma omp target data map(pointer[ : 0])
+#pragma omp target data use_device_ptr(pointer)
+    EQUAL(pointer == array, 0);
+    EQUAL(omp_target_is_present(array, 0), 1);
+#pragma omp target exit data map(release : pointer[ : 0])
+    EQUAL(omp_target_is_present(array, 0), 0);
+#pragma omp target enter data map(to : array)
+#pragma omp target enter data map(to : array)
+#pragma omp target exit data map(delete : pointer[ : 0])
+    EQUAL(omp_target_is_present(array, 0), 0);
+}
+
+static void partial_updates(void) {
+    int array[8] = {0};
+#pragma omp target data map(from : array[1 : 2])
+#pragma omp target data map(from : array[5 : 2])
+    {
+        for (int i = 0; i < 8; i++)
+            array[i] = i;
+#pragma omp target update to(array)
+        memset(array, 0, sizeof array);
+    }
+    for (int i = 0; i < 8; i++)
+        EQUAL(array[i], i % 4 == 1 || i % 4 == 2 ? i : 0);
+}
+
+static void base_above_section(void) {
+    int array[8] = {0};
+    int *middle = array + 6;
+#pragma omp target data map(middle[-5 : 2])
+#pragma omp target
+    middle[-4] = 7;
+    EQUAL(array[2], 7);
+}
+
+static void settings_between_regions(void) {
+    for (int teams = 2; teams < 4; teams++) {
+        int seen = 0;
+        omp_set_num_teams(teams);
+#pragma omp target map(seen)
+        seen = omp_get_max_teams();
+        EQUAL(seen, teams);
+    }
 }
 
 static void run_cases(void) {
@@ -217,4 +293,9 @@ static void run_cases(void) {
     RUN(many_threads)
     RUN(each_device)
     RUN(interop)
+    RUN(modifiers_of_mappers)
+    RUN(empty_sections)
+    RUN(partial_updates)
+    RUN(base_above_section)
+    RUN(settings_between_regions)
 }

@@ -280,6 +280,40 @@ static void allocators(void) {
     EQUAL((long)omp_alloc(8, own) % 256, 0);
 }
 
+static void settings_of_tasks(void) {
+    int seen[3];
+#pragma omp target map(from : seen)
+    {
+        omp_set_num_threads(3);
+#pragma omp task if (0) shared(seen)
+        {
+            seen[0] = omp_get_max_threads();
+            omp_set_num_threads(5);
+        }
+        seen[1] = omp_get_max_threads();
+        seen[2] = omp_get_place_num_procs(0);
+    }
+    EQUAL(seen[0], 3);
+    EQUAL(seen[1], 3);
+    EQUAL(seen[2], 0);
+}
+
+static void complex_atomics(void) {
+    double _Complex sum = 0;
+    float _Complex last = 0;
+    float _Complex step = __builtin_complex(1.0F, 2.0F);
+#pragma omp target teams distribute parallel for num_teams(2) thread_limit(20) map(sum, last)
+    for (int i = 0; i < 40; i++) {
+#pragma omp atomic
+        sum += step;
+#pragma omp atomic write
+        last = step;
+    }
+    EQUAL(__real__ sum, 40);
+    EQUAL(__imag__ sum, 80);
+    EQUAL(__imag__ last, 2);
+}
+
 static void run_cases(void) {
     RUN(side_effects_once)
     RUN(private_to_team)
@@ -291,4 +325,6 @@ static void run_cases(void) {
     RUN(one_thread)
     RUN(tasks)
     RUN(allocators)
+    RUN(settings_of_tasks)
+    RUN(complex_atomics)
 }

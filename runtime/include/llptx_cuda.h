@@ -12,6 +12,7 @@
 #define __nv_log10f __nv_fast_log10f
 #define __nv_powf __nv_fast_powf
 #define __nv_tanf __nv_fast_tanf
+#define __nv_tanhf __nv_fast_tanhf
 #endif
 
 /* See llptx/device_launch.h. */
@@ -29,6 +30,14 @@
 #include <cuda/std/__cccl/compiler.h>
 #endif
 #define __NVCC__ 1
+
+/* nvcc includes these too. Without math.h, sqrt and its like take a float for a double on the host.
+ */
+#include <assert.h>
+#include <math.h>
+#include <new>
+#include <stdio.h>
+#include <time.h>
 
 #include <llptx/atomics.h>
 #include <llptx/builtins.h>

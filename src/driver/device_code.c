@@ -30,6 +30,8 @@ static Step *plan_compilation(Plan *plan, Unit *unit, Architecture virtual) {
     add_words(arena, &step->command, unit->libraries);
     ADD(arena, &step->command, "-o", step->output);
     step->diagnostics = unit->diagnostics;
+    step->source =
+        ir && !options->is_relocatable ? unit->path : NULL; /* text has lines of its own */
     return step;
 }
 

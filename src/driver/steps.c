@@ -175,6 +175,8 @@ static void print_messages(Runner *runner, bool is_last_time) {
         if (!step->has_ended && !is_last_time)
             return;
         String log = try_read_file(graph->arena, step->log);
+        if (step->source && log.length)
+            log = replace_text(graph->arena, log, step->needs.items[0]->output, step->source);
         if (step->diagnostics)
             print_new_diagnostics(graph->arena, step->diagnostics, log);
         else if (log.length)

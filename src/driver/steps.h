@@ -17,6 +17,7 @@ struct Step {
     const char *output;
     ARRAY(Step *) needs;
     StringMap *diagnostics; /* those printed for its source; null to print all that it says */
+    const char *source;     /* if not null, what its messages call the first file that it needs */
 
     const char *log; /* the file that gets its standard error */
     pid_t process;   /* nonzero once it has started */

@@ -143,3 +143,8 @@ def test_a_jobserver_that_make_has_not_shared_means_one_step_at_a_time():
     wait_for_compiles(1)
     write("go", "")
     assert build.wait(60) == 0
+
+
+def test_a_fault_in_device_code_is_told_of_the_source():
+    write("old.cu", "__global__ void k(int *p) { *p = __any(*p); }")
+    assert cc("-ptx", "-w", "-arch=sm_90", "old.cu", status=1).stderr.startswith("old.cu: error: ")

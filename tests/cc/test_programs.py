@@ -134,6 +134,24 @@ def test_a_global_constructor_can_launch_a_kernel():
     assert output_of(write("early.cu", source + PRINT_RESULT)) == "11\n"
 
 
+def test_a_source_has_the_headers_that_nvcc_includes():
+    source = """
+        __global__ void compute(int *result) {
+            assert(result);
+            int *boxed = new int(sqrt(16.0f) + j0(0.0f));
+            *new (result) int = *boxed;
+            delete boxed;
+        }
+        int early = [](float x) {
+            float sine, cosine;
+            sincos(x, &sine, &cosine);
+            assert(time(NULL) > 0 && !isnan(x));
+            return printf("%zu %zu %g ", sizeof sqrt(x), sizeof exp10(x), cosine);
+        }(0);
+        """
+    assert output_of(write("bare.cu", source + PRINT_RESULT)) == "4 4 1 5\n"
+
+
 def test_declarations_may_disagree_on_execution_spaces():
     header = """
         int later(int);
@@ -329,6 +347,9 @@ def test_fast_math_takes_nvccs_approximations():
         __global__ void compute(int *result) { *result = isnan(powf(base, exponent)); }"""
     assert kernel_value(write("power.cu", source)) == 0
     assert kernel_value("power.cu", "--use_fast_math") == 1
+    write("tanh.cu", "__global__ void k(float *p) { *p = tanhf(*p); }")
+    ptx = cc("-ptx", "-arch=sm_90", "--use_fast_math", "tanh.cu", "-o", "-").stdout
+    assert "tanh.approx" in ptx
 
 
 def test_unused_device_functions_may_call_undefined_ones():

@@ -47,6 +47,16 @@ static inline __device__ float nanf(const char *__tag) {
     return __nv_nanf((const signed char *)__tag);
 }
 
+static inline __device__ int __signbit(double __x) {
+    return __nv_signbitd(__x);
+}
+
+extern "C" __device__ float __nv_fast_tanhf(float);
+
+static inline __device__ float __tanhf(float __x) {
+    return __nv_fast_tanhf(__x);
+}
+
 /* nvcc wraps a lambda with __device__ in a type of its own. clang leaves it an ordinary closure. */
 #define __nv_is_extended_device_lambda_closure_type(...) false
 #define __nv_is_extended_host_device_lambda_closure_type(...) false

@@ -1,4 +1,4 @@
-/* nvcc gives min and max to host code too. */
+/* nvcc gives host code min and max too, and overloads for float that the C++ library lacks. */
 #pragma clang system_header
 
 #define __LLPTX_MIN_MAX(Result, Left, Right, smaller, larger)                                      \
@@ -38,3 +38,27 @@ __LLPTX_FOR_FLOATS(double, double, float, )
 #undef __LLPTX_MIN_MAX
 #undef __LLPTX_FOR_WIDTH
 #undef __LLPTX_FOR_FLOATS
+
+#define __LLPTX_FOR_FLOAT(name)                                                                    \
+    static inline float name(float __x) {                                                          \
+        return name##f(__x);                                                                       \
+    }
+__LLPTX_FOR_FLOAT(erfinv)
+__LLPTX_FOR_FLOAT(exp10)
+__LLPTX_FOR_FLOAT(j0)
+__LLPTX_FOR_FLOAT(j1)
+__LLPTX_FOR_FLOAT(y0)
+__LLPTX_FOR_FLOAT(y1)
+#undef __LLPTX_FOR_FLOAT
+
+static inline float jn(int __order, float __x) {
+    return jnf(__order, __x);
+}
+
+static inline float yn(int __order, float __x) {
+    return ynf(__order, __x);
+}
+
+static inline void sincos(float __x, float *__sine, float *__cosine) {
+    sincosf(__x, __sine, __cosine);
+}

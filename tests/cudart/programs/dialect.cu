@@ -108,6 +108,12 @@ template <int WIDTH> __global__ void __cluster_dims__(WIDTH, 2) __maxnreg__(24) 
         seen[0] = __clusterSizeInBlocks();
 }
 
+__global__ void use_small_functions(double zero, long huge) {
+    seen[0] = sizeof clock();
+    seen[1] = scalbln(zero, huge) == 0 && scalbln(1.0F, -huge) == 0 && isinf(scalbln(1.0, huge));
+    seen[2] = 1000 * __tanhf(zero + 1) + !!__signbit(-zero);
+}
+
 int main() {
     cuda::barrier<cuda::thread_scope_block>(1).arrive_and_wait();
     host_min_and_max();
@@ -126,6 +132,8 @@ int main() {
     EQUAL(result(1), 0x04030201);
     EQUAL(result(2), 2);
     EQUAL(result(3), 2);
+    use_small_functions<<<1, 1>>>(0, 1L << 40);
+    HOLDS(result(0) == 8 && result(1) == 1 && result(2) == 762);
     name_registers_with_one_sign<<<1, 40>>>();
     EQUAL(result(), 4038);
     measure_cluster<3><<<dim3(3, 2), 1>>>();

@@ -112,6 +112,15 @@ __global__ void use_small_functions(double zero, long huge) {
     seen[0] = sizeof clock();
     seen[1] = scalbln(zero, huge) == 0 && scalbln(1.0F, -huge) == 0 && isinf(scalbln(1.0, huge));
     seen[2] = 1000 * __tanhf(zero + 1) + !!__signbit(-zero);
+    seen[3] = log10(pow((float)zero + 1e30F, 3)) + log10(std::pow(1e30F, 2)) + 0.5;
+}
+
+template <typename T> __global__ void compare_unsigned(T *place) {
+    *place = 1;
+    atomicMax_block(place, (T)-2);
+    seen[0] = atomicMin_system(place, (T)5) == (T)-2;
+    seen[1] = atomicMax_system(place, (T)-3) == 5;
+    seen[2] = atomicMin_block(place, (T)7) == (T)-3 && *place == 7;
 }
 
 int main() {
@@ -133,7 +142,11 @@ int main() {
     EQUAL(result(2), 2);
     EQUAL(result(3), 2);
     use_small_functions<<<1, 1>>>(0, 1L << 40);
-    HOLDS(result(0) == 8 && result(1) == 1 && result(2) == 762);
+    HOLDS(result(0) == 8 && result(1) == 1 && result(2) == 762 && result(3) == 150);
+    compare_unsigned<<<1, 1>>>(allocate<unsigned>(1));
+    HOLDS(result(0) && result(1) && result(2));
+    compare_unsigned<<<1, 1>>>(allocate<unsigned long long>(1));
+    HOLDS(result(0) && result(1) && result(2));
     name_registers_with_one_sign<<<1, 40>>>();
     EQUAL(result(), 4038);
     measure_cluster<3><<<dim3(3, 2), 1>>>();

@@ -9,7 +9,7 @@ endif()
 
 set(folder ${PROJECT_BINARY_DIR}/lib/llptx/opencl)
 file(MAKE_DIRECTORY ${folder})
-foreach(name atomics half_data half_math images math work_items)
+foreach(name atomics corrections half_data half_math images math work_items)
     set(source ${CMAKE_CURRENT_SOURCE_DIR}/builtins/${name}.cl)
     add_custom_command(OUTPUT ${folder}/${name}.bc
         COMMAND ${clang} ${OPENCL_C_OPTIONS} -cl-std=CL3.0 -cl-no-stdinc -Wall

@@ -1,5 +1,5 @@
-/* What the built-in functions share. They are those that libclc lacks for NVPTX, and those that
- * NVIDIA's hardware or libdevice does faster. A program takes from here first. */
+/* What the built-in functions share. They are those that libclc lacks for NVPTX or gets wrong, and
+ * those that NVIDIA's hardware or libdevice does faster. A program takes from here first. */
 #ifndef OPENCL_BUILTINS_H
 #define OPENCL_BUILTINS_H
 

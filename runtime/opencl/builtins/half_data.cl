@@ -110,8 +110,8 @@ EACH_VECTOR(LOAD_AND_STORE, local)
 #define COPY(n, target, source)                                                                    \
     BUILTIN event_t async_work_group_strided_copy(target half##n *to, const source half##n *from,  \
                                                   size_t count, size_t stride, event_t event) {    \
-        return async_work_group_strided_copy((target ushort##n *)to,                               \
-                                             (const source ushort##n *)from, count, stride, event); \
+        return async_work_group_strided_copy(                                                      \
+            (target ushort##n *)to, (const source ushort##n *)from, count, stride, event);         \
     }                                                                                              \
     BUILTIN event_t async_work_group_copy(target half##n *to, const source half##n *from,          \
                                           size_t count, event_t event) {                           \

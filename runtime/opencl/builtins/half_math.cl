@@ -110,20 +110,18 @@ EACH_VECTOR(WITH_SCALARS, )
 
 /* ---- Two results ---- */
 
-#define TWO_RESULTS(n, name, space, Second, Wide, limit)                                           \
+#define TWO_RESULTS(n, name, space, Second, Wide)                                                  \
     BUILTIN half##n name(half##n x, space Second##n *second) {                                     \
         Wide##n wide;                                                                              \
         float##n first = name(WIDE(n, x), &wide);                                                  \
         *second = convert_##Second##n(wide);                                                       \
-        return convert_half##n##limit(first);                                                      \
+        return convert_half##n(first);                                                             \
     }
-/* Rounding towards zero keeps a fraction below one. */
 #define IN_SPACE(n, space)                                                                         \
-    TWO_RESULTS(n, fract, space, half, float, _rtz)                                                \
-    TWO_RESULTS(n, modf, space, half, float, )                                                     \
-    TWO_RESULTS(n, sincos, space, half, float, )                                                   \
-    TWO_RESULTS(n, frexp, space, int, int, )                                                       \
-    TWO_RESULTS(n, lgamma_r, space, int, int, )                                                    \
+    TWO_RESULTS(n, modf, space, half, float)                                                       \
+    TWO_RESULTS(n, sincos, space, half, float)                                                     \
+    TWO_RESULTS(n, frexp, space, int, int)                                                         \
+    TWO_RESULTS(n, lgamma_r, space, int, int)                                                      \
     BUILTIN half##n remquo(half##n x, half##n y, space int##n *quotient) {                         \
         return convert_half##n(remquo(WIDE(n, x), WIDE(n, y), quotient));                          \
     }

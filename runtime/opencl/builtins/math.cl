@@ -53,7 +53,7 @@ LIBDEVICE_2(remainder)
 EACH_WIDTH(SINCOS, float, private)
 EACH_WIDTH(SINCOS, double, private)
 
-/* libclc puts these results in lanes and uses them as masks, in isinf, fract and more. libdevice's
+/* libclc puts these results in lanes and uses them as masks, in isinf and more. libdevice's
  * give 1, which is no mask. So ours give -1, and the scalar isinf does without them. */
 #define IS_INFINITE(Type, suffix)                                                                  \
     BUILTIN int isinf(Type x) {                                                                    \

@@ -17,7 +17,8 @@ static cl_int inherit(cl_mem_flags *flags, cl_mem_flags whole) {
     cl_mem_flags kernel = *flags & KERNEL_ACCESS;
     cl_mem_flags host = *flags & HOST_ACCESS;
     REQUIRE(!(*flags & PLACEMENT), INVALID_VALUE);
-    REQUIRE(!kernel || whole & (kernel | CL_MEM_READ_WRITE), INVALID_VALUE);
+    REQUIRE(!kernel || !(whole & KERNEL_ACCESS) || whole & (kernel | CL_MEM_READ_WRITE),
+            INVALID_VALUE);
     REQUIRE(!host || !(whole & HOST_ACCESS) || whole & host || host == CL_MEM_HOST_NO_ACCESS,
             INVALID_VALUE);
     *flags |= whole & (PLACEMENT | (kernel ? 0 : KERNEL_ACCESS) | (host ? 0 : HOST_ACCESS));
@@ -32,8 +33,6 @@ cl_int check_memory_flags(cl_mem_flags *flags, const void *host, cl_mem parent) 
             INVALID_VALUE);
     if (parent)
         TRY(inherit(flags, parent->flags));
-    if (!(*flags & KERNEL_ACCESS))
-        *flags |= CL_MEM_READ_WRITE;
     return !host == !(given & TAKES_POINTER) ? CL_SUCCESS : CL_INVALID_HOST_PTR;
 }
 
@@ -160,7 +159,7 @@ static cl_int get_memory_info(cl_mem memory, cl_mem_info name, size_t room, void
     case CL_MEM_SIZE:
         return GIVE(reply, size_t, memory->size);
     case CL_MEM_HOST_PTR:
-        return GIVE(reply, void *, memory->flags &CL_MEM_USE_HOST_PTR ? memory->host : NULL);
+        return GIVE(reply, void *, (memory->flags & CL_MEM_USE_HOST_PTR) ? memory->host : NULL);
     case CL_MEM_MAP_COUNT:
         return GIVE(reply, cl_uint, count_mappings(memory));
     case CL_MEM_REFERENCE_COUNT:

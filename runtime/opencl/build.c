@@ -89,6 +89,7 @@ static bool load_module(cl_program program) {
     char *log = ALLOCATE(&build->arena, char, DRIVER_LOG_SIZE + 1);
     CUjit_option names[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
     void *values[] = {log, (void *)(uintptr_t)DRIVER_LOG_SIZE};
+    build->prints = strstr(build->binary.modules.items[0], "vprintf");
     enter_context(program->object.context);
     CUresult result = driver.cuModuleLoadDataEx(&build->module, build->binary.modules.items[0],
                                                 COUNT_OF(names), names, values);
@@ -138,6 +139,8 @@ static cl_int make(cl_program program, const Job *job) {
         ask(program, job->task, build->options, inputs_of(arena, program, job));
     else if (build->binary.type != BINARY_EXECUTABLE)
         ask(program, "link", "", WORDS(program->given));
+    else
+        return load_module(program) ? CL_SUCCESS : CL_INVALID_BINARY;
     bool is_made =
         build->binary.type == BINARY_EXECUTABLE ? load_module(program) : build->text != NULL;
     return is_made ? CL_SUCCESS : job->failure;
@@ -166,8 +169,10 @@ static cl_int check_job(cl_context context, cl_uint count, const cl_device_id *d
                         const Job *job) {
     TRY(check_devices(context, count, devices));
     REQUIRE((job->notify || !job->data) && !job->count == !job->programs, INVALID_VALUE);
-    for (cl_uint i = 0; i < job->count; i++)
+    for (cl_uint i = 0; i < job->count; i++) {
         TRY(check_object(job->programs[i], KIND_PROGRAM));
+        REQUIRE(job->programs[i]->object.context == context, INVALID_CONTEXT);
+    }
     return CL_SUCCESS;
 }
 

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-enum { NVIDIA_VENDOR_ID = 0x10DE, MOST_PARAMETER_BYTES = 4096, MOST_NAMES = 16 };
+enum { NVIDIA_VENDOR_ID = 0x10DE, MOST_PARAMETER_BYTES = 4096 };
 
 cl_uint attribute_of(cl_device_id device, CUdevice_attribute attribute) {
     int value = 0;

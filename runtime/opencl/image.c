@@ -46,11 +46,20 @@ static const ChannelType *channel_type(cl_image_format format) {
     return NULL;
 }
 
+/* Whether the order is one that the type takes, if the type packs its channels together. */
+static bool suits_packing(cl_image_format format) {
+    cl_channel_type type = format.image_channel_data_type;
+    cl_channel_order order = format.image_channel_order;
+    if (type >= CL_UNORM_SHORT_565 && type <= CL_UNORM_INT_101010)
+        return order == CL_RGB || order == CL_RGBx;
+    return type != CL_UNORM_INT_101010_2 || order == CL_RGBA;
+}
+
 static cl_int check_format(const cl_image_format *format) {
     REQUIRE(format && format->image_channel_order >= CL_R &&
                 format->image_channel_order <= CL_ABGR &&
                 format->image_channel_data_type >= CL_SNORM_INT8 &&
-                format->image_channel_data_type <= CL_UNORM_INT_101010_2,
+                format->image_channel_data_type <= CL_UNORM_INT_101010_2 && suits_packing(*format),
             INVALID_IMAGE_FORMAT_DESCRIPTOR);
     return channel_type(*format) ? CL_SUCCESS : CL_IMAGE_FORMAT_NOT_SUPPORTED;
 }
@@ -290,6 +299,7 @@ static cl_mem create_image(cl_context context, cl_mem_flags flags, const cl_imag
     size_t box[] = {(size_t)facts.extent[0] * facts.texel_size, facts.extent[1], facts.extent[2]};
     Pitches pitches = {shape->image_row_pitch, shape->image_slice_pitch};
     REQUIRE_OR_NULL((host || shape->buffer || !pitches.row) &&
+                        (host || !has_slices(shape->image_type) || !pitches.slice) &&
                         settle_image_pitches(shape->image_type, box, &pitches) &&
                         pitches.row % facts.texel_size == 0 && pitches.slice % pitches.row == 0,
                     INVALID_IMAGE_DESCRIPTOR);
@@ -331,9 +341,13 @@ static cl_mem create_image_2d(cl_context context, cl_mem_flags flags, const cl_i
 static cl_mem create_image_3d(cl_context context, cl_mem_flags flags, const cl_image_format *format,
                               size_t width, size_t height, size_t depth, size_t row_pitch,
                               size_t slice_pitch, void *host, cl_int *error) {
-    cl_image_desc shape = {
-        CL_MEM_OBJECT_IMAGE3D,           width, height, depth, .image_row_pitch = row_pitch,
-        .image_slice_pitch = slice_pitch};
+    /* This function alone refuses a depth of one, as it does zero. */
+    cl_image_desc shape = {.image_type = CL_MEM_OBJECT_IMAGE3D,
+                           .image_width = width,
+                           .image_height = height,
+                           .image_depth = depth > 1 ? depth : 0,
+                           .image_row_pitch = row_pitch,
+                           .image_slice_pitch = slice_pitch};
     return create_old_image(context, flags, format, shape, host, error);
 }
 

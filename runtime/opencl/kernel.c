@@ -110,10 +110,10 @@ static cl_int check_memory_argument(cl_kernel kernel, const ArgumentInfo *info, 
     if (!memory)
         return is_image ? CL_INVALID_MEM_OBJECT : CL_SUCCESS;
     TRY(check_object(memory, KIND_MEMORY));
+    REQUIRE(memory->object.context == kernel->object.context, INVALID_CONTEXT);
     cl_mem_object_type type =
         is_image ? CL_MEM_OBJECT_IMAGE2D + (info->kind - ARGUMENT_IMAGE_2D) : CL_MEM_OBJECT_BUFFER;
-    REQUIRE(memory->type == type && memory->object.context == kernel->object.context,
-            INVALID_MEM_OBJECT);
+    REQUIRE(memory->type == type, INVALID_MEM_OBJECT);
     cl_mem_flags forbidding =
         strcmp(info->access, "write_only") == 0 ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY;
     return is_image && memory->flags & forbidding ? CL_INVALID_ARG_VALUE : CL_SUCCESS;
@@ -123,12 +123,13 @@ static cl_int check_memory_argument(cl_kernel kernel, const ArgumentInfo *info, 
 static cl_int read_handle(cl_kernel kernel, cl_uint index, const void *value, uint64_t *bits) {
     const ArgumentInfo *info = &kernel->info->arguments.items[index];
     void *handle = NULL;
-    REQUIRE(value || info->kind < ARGUMENT_SAMPLER, INVALID_ARG_VALUE);
     if (value)
         memcpy((void *)&handle, value, sizeof handle);
     if (info->kind == ARGUMENT_SAMPLER) {
-        TRY(check_object(handle, KIND_SAMPLER));
-        *bits = sampler_bits(handle);
+        cl_sampler sampler = handle;
+        REQUIRE(sampler && check_object(sampler, KIND_SAMPLER) == CL_SUCCESS, INVALID_SAMPLER);
+        REQUIRE(sampler->object.context == kernel->object.context, INVALID_CONTEXT);
+        *bits = sampler_bits(sampler);
         return CL_SUCCESS;
     }
     cl_mem memory = handle;
@@ -192,7 +193,7 @@ static cl_int get_kernel_info(cl_kernel kernel, cl_kernel_info name, size_t room
     case CL_KERNEL_PROGRAM:
         return GIVE(reply, cl_program, kernel->program);
     case CL_KERNEL_ATTRIBUTES:
-        return give_text(reply, kernel->info->attributes);
+        return give_text(reply, kernel->program->given ? "" : kernel->info->attributes);
     default:
         return CL_INVALID_VALUE;
     }

@@ -128,7 +128,8 @@ static cl_int enqueue_launch(const Order *order, cl_kernel kernel, const Range *
     cl_int error =
         launch && objects ? prepare_launch(kernel, range, launch, objects) : CL_OUT_OF_HOST_MEMORY;
     if (error == CL_SUCCESS)
-        error = enqueue(order, &(Task){run_launch, launch, size, objects, count});
+        error = enqueue(order,
+                        &(Task){run_launch, launch, size, objects, count, kernel->build->prints});
     free(launch);
     free((void *)objects);
     return error;

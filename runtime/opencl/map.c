@@ -6,27 +6,41 @@
 
 typedef struct Mapping {
     struct Mapping *next;
+    cl_mem memory;
     Copy copy; /* to the host */
     bool is_written;
 } Mapping;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
+/* Objects that share their bytes share one list. */
+static Mapping **mappings_of(cl_mem memory) {
+    while (memory->parent)
+        memory = memory->parent;
+    return &memory->mappings;
+}
+
 cl_uint count_mappings(cl_mem memory) {
     cl_uint count = 0;
     pthread_mutex_lock(&lock);
-    for (const Mapping *mapping = memory->mappings; mapping; mapping = mapping->next)
-        count++;
+    for (const Mapping *mapping = *mappings_of(memory); mapping; mapping = mapping->next)
+        count += mapping->memory == memory;
     pthread_mutex_unlock(&lock);
     return count;
 }
 
 void forget_mappings(cl_mem memory) {
-    while (memory->mappings) {
-        Mapping *mapping = memory->mappings;
-        memory->mappings = mapping->next;
-        free(mapping);
+    pthread_mutex_lock(&lock);
+    for (Mapping **link = mappings_of(memory); *link;) {
+        Mapping *mapping = *link;
+        if (mapping->memory == memory) {
+            *link = mapping->next;
+            free(mapping);
+        } else {
+            link = &mapping->next;
+        }
     }
+    pthread_mutex_unlock(&lock);
 }
 
 static CUresult find_host(cl_mem memory) {
@@ -38,17 +52,28 @@ static CUresult find_host(cl_mem memory) {
     return CUDA_SUCCESS;
 }
 
-static void add_mapping(cl_mem memory, Mapping *mapping) {
+static bool is_being_written(cl_mem memory, const Copy *copy) {
     pthread_mutex_lock(&lock);
-    mapping->next = memory->mappings;
-    memory->mappings = mapping;
+    const Mapping *other = *mappings_of(memory);
+    while (other && !(other->is_written && boxes_overlap(&copy->from, copy->region,
+                                                         &other->copy.from, other->copy.region)))
+        other = other->next;
+    pthread_mutex_unlock(&lock);
+    return other;
+}
+
+static void add_mapping(Mapping *mapping) {
+    pthread_mutex_lock(&lock);
+    Mapping **list = mappings_of(mapping->memory);
+    mapping->next = *list;
+    *list = mapping;
     pthread_mutex_unlock(&lock);
 }
 
 static Mapping *take_mapping(cl_mem memory, const void *pointer) {
     pthread_mutex_lock(&lock);
-    Mapping **link = &memory->mappings;
-    while (*link && (*link)->copy.to.address != (uintptr_t)pointer)
+    Mapping **link = mappings_of(memory);
+    while (*link && ((*link)->memory != memory || (*link)->copy.to.address != (uintptr_t)pointer))
         link = &(*link)->next;
     Mapping *mapping = *link;
     if (mapping)
@@ -62,15 +87,21 @@ static void *map(const Order *order, cl_mem memory, cl_map_flags flags, Copy cop
                  cl_int *error) {
     REQUIRE_OR_NULL(flags <= CL_MAP_WRITE_INVALIDATE_REGION, INVALID_VALUE);
     TRY_OR_NULL(check_host_access(memory, flags));
+    bool is_written = flags != CL_MAP_READ;
+    REQUIRE_OR_NULL(!is_written || !is_being_written(memory, &copy), INVALID_OPERATION);
     enter_context(memory->object.context);
     pthread_mutex_lock(&lock);
     CUresult result = find_host(memory);
     pthread_mutex_unlock(&lock);
-    REQUIRE_OR_NULL(leave_context(memory->object.context, result) == CL_SUCCESS, MAP_FAILURE);
+    if (leave_context(memory->object.context, result) != CL_SUCCESS) {
+        bool is_promised = memory->flags & CL_MEM_ALLOC_HOST_PTR;
+        return with_error(NULL, is_promised ? CL_MEM_OBJECT_ALLOCATION_FAILURE : CL_MAP_FAILURE,
+                          error);
+    }
     copy.to = host_place(memory->host + offset, memory->pitches);
     Mapping *mapping = malloc(sizeof *mapping);
     REQUIRE_OR_NULL(mapping, OUT_OF_HOST_MEMORY);
-    *mapping = (Mapping){NULL, copy, flags != CL_MAP_READ};
+    *mapping = (Mapping){NULL, memory, copy, is_written};
     if (flags == CL_MAP_WRITE_INVALIDATE_REGION)
         copy.region[0] = 0;
     cl_int code = enqueue_copy(order, &copy, memory, NULL);
@@ -78,7 +109,7 @@ static void *map(const Order *order, cl_mem memory, cl_map_flags flags, Copy cop
         free(mapping);
         return with_error(NULL, code, error);
     }
-    add_mapping(memory, mapping);
+    add_mapping(mapping);
     return with_error(memory->host + offset, CL_SUCCESS, error);
 }
 
@@ -120,7 +151,7 @@ static cl_int unmap(cl_command_queue queue, cl_mem memory, void *pointer, WAITS)
     if (error == CL_SUCCESS)
         free(mapping);
     else
-        add_mapping(memory, mapping);
+        add_mapping(mapping);
     return error;
 }
 

@@ -26,7 +26,7 @@ struct _cl_mem {
     /* Where it is mapped: the application's pointer, or `pinned`. Under map.c's lock. */
     char *host;
     void *pinned;
-    struct Mapping *mappings;
+    struct Mapping *mappings; /* its own and its parts', unless it has a parent */
 
     /* Of an image. */
     cl_image_format format;
@@ -96,6 +96,9 @@ void pack_texel(cl_mem image, const void *color, char *texel);
 void destroy_image_parts(cl_mem image);
 
 /* ---- transfer.c ---- */
+
+bool boxes_overlap(const Place *left, const size_t left_box[3], const Place *right,
+                   const size_t right_box[3]);
 
 /* Holds the objects, of which the second may be null. */
 cl_int enqueue_copy(const Order *order, const Copy *copy, cl_mem first, cl_mem second);

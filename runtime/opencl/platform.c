@@ -1,10 +1,12 @@
 /* What the loader looks for, and the platforms that it is given. */
 #include "opencl/platform.h"
 
+#include "opencl/language.h"
 #include "toolkit/device.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
+#include <stdio.h>
 
 #define EXPORT __attribute__((visibility("default")))
 
@@ -32,6 +34,8 @@ static cl_int get_platform_info(cl_platform_id platform, cl_platform_info name, 
                                 void *value, size_t *size) {
     REQUIRE(known_platform(platform), INVALID_PLATFORM);
     Reply reply = {room, value, size};
+    char extensions[MOST_NAMES * CL_NAME_VERSION_MAX_NAME_SIZE];
+    snprintf(extensions, sizeof extensions, "cl_khr_icd %s", OPENCL_EXTENSIONS);
     switch (name) {
     case CL_PLATFORM_PROFILE:
         return give_text(reply, "FULL_PROFILE");
@@ -45,9 +49,9 @@ static cl_int get_platform_info(cl_platform_id platform, cl_platform_info name, 
     case CL_PLATFORM_ICD_SUFFIX_KHR:
         return give_text(reply, "LLPTX");
     case CL_PLATFORM_EXTENSIONS:
-        return give_text(reply, "cl_khr_icd");
+        return give_text(reply, extensions);
     case CL_PLATFORM_EXTENSIONS_WITH_VERSION:
-        return give_versioned_names(reply, "cl_khr_icd", CL_MAKE_VERSION(1, 0, 0));
+        return give_versioned_names(reply, extensions, CL_MAKE_VERSION(1, 0, 0));
     case CL_PLATFORM_HOST_TIMER_RESOLUTION:
         return GIVE(reply, cl_ulong, 0);
     default:

@@ -54,6 +54,7 @@ size_t largest_buffer(cl_device_id device);
 void largest_image(cl_device_id device, cl_mem_object_type type, size_t extent[3]);
 
 /* Gives names with spaces between as a list of cl_name_version. */
+enum { MOST_NAMES = 16 };
 cl_int give_versioned_names(Reply reply, const char *names, cl_version version);
 
 /* Calls to the driver go between these two, which leave the thread's own CUDA context as it was.

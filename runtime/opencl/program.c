@@ -148,6 +148,7 @@ static cl_int get_program_info(cl_program program, cl_program_info name, size_t 
         return give_kernel_names(reply, &build->binary.kernels);
     case CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT:
     case CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT:
+        REQUIRE(build->module, INVALID_PROGRAM_EXECUTABLE);
         return GIVE(reply, cl_bool, CL_FALSE);
     default:
         return CL_INVALID_VALUE;

@@ -17,6 +17,7 @@ typedef struct Build {
     const char *text; /* the binary as the application gets it, or null */
     Binary binary;
     bool shows_arguments; /* -cl-kernel-arg-info was given, to it or to one of its parts */
+    bool prints;          /* some kernel may call printf */
     CUmodule module;      /* null unless an executable is loaded */
 } Build;
 

@@ -2,8 +2,8 @@
 #include "opencl/schedule.h"
 
 enum {
-    KNOWN_FLAGS = CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE |
-                  CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT,
+    HOST_FLAGS = CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE,
+    DEVICE_FLAGS = CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT,
 };
 
 static void destroy_queue(void *queue) {
@@ -14,7 +14,7 @@ static cl_command_queue create_queue(cl_context context, cl_device_id device,
                                      cl_command_queue_properties flags, cl_int *error) {
     TRY_OR_NULL(check_object(context, KIND_CONTEXT));
     REQUIRE_OR_NULL(device == context->device, INVALID_DEVICE);
-    REQUIRE_OR_NULL(!(flags & ~(cl_bitfield)KNOWN_FLAGS), INVALID_VALUE);
+    REQUIRE_OR_NULL(!(flags & ~(cl_bitfield)HOST_FLAGS), INVALID_VALUE);
     REQUIRE_OR_NULL(!(flags & ~(cl_bitfield)CL_QUEUE_PROFILING_ENABLE), INVALID_QUEUE_PROPERTIES);
     cl_command_queue queue = create_object(KIND_QUEUE, sizeof *queue, context, destroy_queue);
     REQUIRE_OR_NULL(queue, OUT_OF_HOST_MEMORY);
@@ -29,8 +29,11 @@ static cl_command_queue create_queue_with_properties(cl_context context, cl_devi
     Properties properties;
     REQUIRE_OR_NULL(read_properties(list, known, &properties) == CL_SUCCESS, INVALID_VALUE);
     cl_ulong flags = property_or(&properties, CL_QUEUE_PROPERTIES, 0);
-    REQUIRE_OR_NULL(flags & CL_QUEUE_ON_DEVICE || !property_or(&properties, CL_QUEUE_SIZE, 0),
-                    INVALID_VALUE);
+    /* A queue on the device must be out of order, and is refused for that. */
+    if (flags & CL_QUEUE_ON_DEVICE && flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
+        flags &= ~(cl_bitfield)DEVICE_FLAGS;
+    else
+        REQUIRE_OR_NULL(!property_or(&properties, CL_QUEUE_SIZE, 0), INVALID_VALUE);
     cl_command_queue queue = create_queue(context, device, flags, error);
     if (queue)
         queue->properties = properties;

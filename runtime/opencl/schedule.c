@@ -145,8 +145,7 @@ static cl_ulong nanoseconds_between(CUevent earlier, CUevent later) {
  * clocks drift, and a command cannot start before it is submitted. */
 static void measure(cl_event event) {
     cl_command_queue queue = event->queue;
-    cl_ulong start =
-        queue->anchor ? queue->anchor_time + nanoseconds_between(queue->anchor, event->start) : 0;
+    cl_ulong start = queue->anchor_time + nanoseconds_between(queue->anchor, event->start);
     if (start < event->times[TIME_SUBMITTED])
         start = event->times[TIME_SUBMITTED];
     event->times[TIME_STARTED] = start;
@@ -157,12 +156,15 @@ static void measure(cl_event event) {
     event->start = old_anchor;
 }
 
-/* The status that the device gives an issued command. */
+/* The status that the device gives an issued command. What a kernel has printed is due when it is
+ * complete, but the driver writes that only for a call that waits. */
 static cl_int outcome_of(cl_event event) {
     if (event->failure)
         return event->failure;
     enter_context(event->object.context);
     CUresult result = driver.cuEventQuery(event->end);
+    if (result == CUDA_SUCCESS && event->prints)
+        result = driver.cuEventSynchronize(event->end);
     if (result == CUDA_SUCCESS && event->is_timed)
         measure(event);
     leave_context(event->object.context, CUDA_SUCCESS);
@@ -240,6 +242,13 @@ static bool start_watcher(void) {
 
 /* ---- Queues ---- */
 
+/* The stream is idle, so the device reaches the mark at once. */
+static CUresult set_first_anchor(cl_command_queue queue) {
+    TRY_DRIVER(driver.cuEventCreate(&queue->anchor, 0));
+    queue->anchor_time = host_time();
+    return driver.cuEventRecord(queue->anchor, queue->stream);
+}
+
 cl_int open_queue(cl_command_queue queue) {
     TRY(IN_CONTEXT(queue->object.context,
                    driver.cuStreamCreate(&queue->stream, CU_STREAM_NON_BLOCKING)));
@@ -248,7 +257,9 @@ cl_int open_queue(cl_command_queue queue) {
     queues = queue;
     bool is_watched = watcher.process || start_watcher();
     pthread_mutex_unlock(&lock);
-    return is_watched ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
+    REQUIRE(is_watched, OUT_OF_HOST_MEMORY);
+    return queue->is_profiled ? IN_CONTEXT(queue->object.context, set_first_anchor(queue))
+                              : CL_SUCCESS;
 }
 
 void close_queue(cl_command_queue queue) {
@@ -325,6 +336,7 @@ cl_int enqueue(const Order *order, const Task *task) {
         return CL_OUT_OF_HOST_MEMORY;
     }
     event->is_timed = queue->is_profiled && order->event;
+    event->prints = task->prints;
     event->times[TIME_QUEUED] = host_time();
     pthread_mutex_lock(&lock);
     append(&queue->waiting, hold(event));
@@ -376,8 +388,6 @@ cl_int poll_event(cl_event event) {
     return status;
 }
 
-/* It synchronizes even with a finished command, since that is when the driver prints for kernels.
- */
 cl_int await_event(cl_event event) {
     pthread_mutex_lock(&lock);
     while (!event->is_issued)

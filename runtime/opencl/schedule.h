@@ -47,6 +47,7 @@ struct _cl_event {
     cl_command_queue queue; /* held; null for a user event */
     cl_command_type type;
     bool is_timed;
+    bool prints;
 
     cl_event next;
     cl_int status;
@@ -82,6 +83,7 @@ typedef struct Task {
     size_t size;
     void *const *objects;
     size_t object_count;
+    bool prints;
 } Task;
 
 /* Checks the queue and the events. */

@@ -62,7 +62,8 @@ CUresult copy_now(const Copy *copy) {
 }
 
 cl_int enqueue_copy(const Order *order, const Copy *copy, cl_mem first, cl_mem second) {
-    return enqueue(order, &(Task){run_copy, copy, sizeof *copy, (void *[]){first, second}, 2});
+    return enqueue(
+        order, &(Task){run_copy, copy, sizeof *copy, (void *[]){first, second}, .object_count = 2});
 }
 
 typedef struct Fill {
@@ -111,7 +112,8 @@ static CUresult run_fill(void *data, CUstream stream) {
 }
 
 static cl_int enqueue_fill(const Order *order, const Fill *fill, cl_mem memory) {
-    return enqueue(order, &(Task){run_fill, fill, sizeof *fill, (void *[]){memory}, 1});
+    return enqueue(order,
+                   &(Task){run_fill, fill, sizeof *fill, (void *[]){memory}, .object_count = 1});
 }
 
 /* ---- Checking ---- */
@@ -168,29 +170,28 @@ static uintptr_t row_address(const Place *place, const size_t region[3], size_t 
            row % region[1] * place->pitches.row;
 }
 
-/* Each end's rows ascend, so they are compared as in a merge. */
-static bool overlaps(const Copy *copy) {
-    const size_t *region = copy->region;
-    if (copy->from.array || copy->to.array) {
-        bool is_shared = copy->from.array == copy->to.array;
+/* In linear memory each box's rows ascend, so they are compared as in a merge. */
+bool boxes_overlap(const Place *left, const size_t left_box[3], const Place *right,
+                   const size_t right_box[3]) {
+    if (left->array || right->array) {
+        bool is_shared = left->array == right->array;
         for (int axis = 0; axis < 3; axis++)
-            is_shared &= copy->from.origin[axis] < copy->to.origin[axis] + region[axis] &&
-                         copy->to.origin[axis] < copy->from.origin[axis] + region[axis];
+            is_shared &= left->origin[axis] < right->origin[axis] + right_box[axis] &&
+                         right->origin[axis] < left->origin[axis] + left_box[axis];
         return is_shared;
     }
-    size_t count = region[1] * region[2];
-    for (size_t i = 0, j = 0; i < count && j < count;) {
-        uintptr_t from = row_address(&copy->from, region, i);
-        uintptr_t to = row_address(&copy->to, region, j);
-        if (from < to + region[0] && to < from + region[0])
+    for (size_t i = 0, j = 0; i < left_box[1] * left_box[2] && j < right_box[1] * right_box[2];) {
+        uintptr_t left_row = row_address(left, left_box, i);
+        uintptr_t right_row = row_address(right, right_box, j);
+        if (left_row < right_row + right_box[0] && right_row < left_row + left_box[0])
             return true;
-        ++*(from < to ? &i : &j);
+        ++*(left_row < right_row ? &i : &j);
     }
     return false;
 }
 
 static cl_int enqueue_between(const Order *order, const Copy *copy, cl_mem from, cl_mem to) {
-    REQUIRE(!overlaps(copy), MEM_COPY_OVERLAP);
+    REQUIRE(!boxes_overlap(&copy->from, copy->region, &copy->to, copy->region), MEM_COPY_OVERLAP);
     return enqueue_copy(order, copy, from, to);
 }
 
@@ -220,7 +221,6 @@ static cl_int copy_buffer(cl_command_queue queue, cl_mem from, cl_mem to, size_t
     const Order *order = ORDER(COPY_BUFFER, false);
     TRY(check_buffer(order, from, from_offset, size));
     TRY(check_buffer(order, to, to_offset, size));
-    REQUIRE(size, INVALID_VALUE);
     Copy copy = {buffer_place(from, from_offset, (Pitches){0}),
                  buffer_place(to, to_offset, (Pitches){0}),
                  {size, 1, 1}};
@@ -263,8 +263,8 @@ static cl_int copy_rectangle(cl_command_queue queue, cl_mem from, cl_mem to, REC
     Copy copy;
     TRY(locate_in_buffer(order, from, &RECTANGLE(first), region, &copy.from));
     TRY(locate_in_buffer(order, to, &RECTANGLE(second), region, &copy.to));
-    REQUIRE(from != to || copy.from.pitches.row == copy.to.pitches.row ||
-                copy.from.pitches.slice == copy.to.pitches.slice,
+    REQUIRE(from != to || (copy.from.pitches.row == copy.to.pitches.row &&
+                           copy.from.pitches.slice == copy.to.pitches.slice),
             INVALID_VALUE);
     memcpy(copy.region, region, sizeof copy.region);
     return enqueue_between(order, &copy, from, to);
@@ -289,6 +289,7 @@ static cl_int move_texels(const Order *order, cl_mem image, const size_t *origin
                           cl_map_flags access) {
     Copy copy;
     TRY(locate_in_image(order, image, origin, region, &copy.from, copy.region));
+    REQUIRE(has_slices(image->type) || !pitches.slice, INVALID_VALUE);
     REQUIRE(host && settle_image_pitches(image->type, copy.region, &pitches), INVALID_VALUE);
     copy.to = host_place(host, pitches);
     return enqueue_with_host(order, copy, image, access);
@@ -331,7 +332,8 @@ static cl_int copy_image(cl_command_queue queue, cl_mem from, cl_mem to, const s
     REQUIRE(memcmp(&from->format, &to->format, sizeof to->format) == 0, IMAGE_FORMAT_MISMATCH);
     if (box[1] == copy.region[1])
         return enqueue_between(order, &copy, from, to);
-    return enqueue(order, &(Task){run_crossed_copy, &copy, sizeof copy, (void *[]){from, to}, 2});
+    return enqueue(order, &(Task){run_crossed_copy, &copy, sizeof copy, (void *[]){from, to},
+                                  .object_count = 2});
 }
 
 static cl_int exchange_texels(const Order *order, cl_mem image, const size_t *origin,

@@ -27,6 +27,8 @@ static Binary join_binaries(Arena *arena, Words texts) {
         add_words(arena, &library.modules, part.modules);
         all_flush &= has_word(part.options, "-ftz=1");
         any_is_precise |= has_word(part.options, "-prec-sqrt=1");
+        if (has_word(part.options, "-lineinfo"))
+            add_word(arena, &library.options, "-lineinfo");
     }
     ADD(arena, &library.options, all_flush ? "-ftz=1" : "-ftz=0",
         any_is_precise ? "-prec-sqrt=1" : "-prec-sqrt=0");

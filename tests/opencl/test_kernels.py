@@ -97,6 +97,14 @@ def test_printf(cl, capfd):
     ]
 
 
+def test_printf_is_written_when_its_event_completes(cl, capfd):
+    event = cl.launch(cl.kernel(cl.build('kernel void k() { printf("done"); }'), "k"), (1,))
+    while opencl.number("clGetEventInfo", event, 0x11D3) > 0:
+        pass
+    ctypes.CDLL(None).fflush(None)
+    assert capfd.readouterr().out == "done"
+
+
 @pytest.mark.parametrize(
     ("call", "message"),
     [('"%v4hld", (int2)1', "asks for 4"), ('"%d %d", 1', "more arguments"), ('"%k"', "lacks")],

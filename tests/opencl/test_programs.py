@@ -55,12 +55,14 @@ def test_binary(cl):
     for damaged in binary[:-9], binary[1:], binary.replace(b"global 8", b"global 4"):
         with pytest.raises(OpenclError, match="-42"):
             cl.from_binary(damaged)
+    with pytest.raises(OpenclError, match="clBuildProgram gave -42"):
+        cl.build(cl.from_binary(binary.replace(b"ret;", b"wrong;")))
 
 
 def test_compile_and_link(cl):
     def compiled(source):
         program, header = cl.source(source), cl.source("int twice(int);\n#define N 21\n")
-        call("clCompileProgram", program, 0, None, "", 1, [header], [b"a/b.h"], None, None)
+        call("clCompileProgram", program, 0, None, "-g", 1, [header], [b"a/b.h"], None, None)
         return program
 
     def link(options, *parts):
@@ -72,7 +74,9 @@ def test_compile_and_link(cl):
         "-create-library", compiled("int twice(int x) { return x * (get_work_dim() + 1); }")
     )
     assert number("clGetProgramBuildInfo", library, cl.device, 0x1184) == 2
-    assert value_of(cl, link("", user, cl.from_binary(binary_of(library)))) == 42
+    whole = link("", user, cl.from_binary(binary_of(library)))
+    assert value_of(cl, whole) == 42
+    assert b".loc" in binary_of(whole)
     for parts in (user,), (user, library, library):
         with pytest.raises(OpenclError, match="-17"):
             link("", *parts)
@@ -91,6 +95,7 @@ def test_queries(cl):
     kernel = cl.kernel(program, "k")
     attributes = text("clGetKernelInfo", kernel, 0x1195)
     assert attributes == "reqd_work_group_size(2,3,4) vec_type_hint(uint4)"
+    assert text("clGetKernelInfo", cl.kernel(cl.from_binary(binary_of(program)), "k"), 0x1195) == ""
     facts = [
         [read("clGetKernelArgInfo", kernel, i, 0x1196 + n) for i in range(3)]
         for n, read in enumerate([number, number, text, number, text])

@@ -31,7 +31,7 @@ typedef enum Special { SPECIAL_NONE, SPECIALS(SPECIAL_ENUMERATOR) SPECIAL_ZERO }
 enum { AXES = 4 };
 
 static bool is_numbered(String name, const char *prefix) {
-    return string_consume(&name, prefix) && name.length && (unsigned)(*name.data - '0') < 10;
+    return string_consume(&name, prefix) && name.length && is_digit(*name.data);
 }
 
 uint32_t special_register_named(String name) {

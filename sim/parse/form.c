@@ -114,7 +114,7 @@ static uint16_t take_dimension(String *word, const char *letter) {
     uint16_t number = 0;
     if (!string_consume(word, letter))
         return 0;
-    for (; word->length && *word->data >= '0' && *word->data <= '9' && number < 100; word->length--)
+    for (; word->length && is_digit(*word->data) && number < 100; word->length--)
         number = (uint16_t)(10 * number + (*word->data++ - '0'));
     return number;
 }

@@ -24,10 +24,6 @@ static char peek(const Parser *parser, size_t ahead) {
     return (char)(ahead < left ? parser->cursor[ahead] : '\0');
 }
 
-static bool is_digit(char character) {
-    return character >= '0' && character <= '9';
-}
-
 static bool is_name_character(char character) {
     char lower = (char)(character | ' ');
     return (lower >= 'a' && lower <= 'z') || is_digit(character) || character == '_' ||

@@ -78,7 +78,7 @@ static const Binding *find_range(Parser *parser, String name, uint32_t *index) {
     uint32_t best = 0;
     uint32_t digits = 0;
     while (digits + 1 < name.length && digits < MOST_INDEX_DIGITS &&
-           (unsigned)(name.data[name.length - 1 - digits] - '0') < 10)
+           is_digit(name.data[name.length - 1 - digits]))
         digits++;
     for (; digits && !best; digits--) {
         String prefix = {name.data, name.length - digits};

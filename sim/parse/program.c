@@ -19,8 +19,7 @@ static void parse_target(Parser *parser) {
         String name = expect_word(parser);
         uint32_t number = 0;
         if (string_consume(&name, "sm_") || string_consume(&name, "compute_"))
-            for (uint32_t i = 0; i < min_u32(name.length, 3) && (unsigned)(name.data[i] - '0') < 10;
-                 i++)
+            for (uint32_t i = 0; i < min_u32(name.length, 3) && is_digit(name.data[i]); i++)
                 number = 10 * number + (uint32_t)(name.data[i] - '0');
         parser->program->architecture = max_u32(parser->program->architecture, number);
     } while (take(parser, ','));

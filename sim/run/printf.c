@@ -64,7 +64,7 @@ static int take_number(Printer *printer) {
     if (take(printer, '*'))
         number = (int32_t)next_argument(printer, 4);
     else
-        for (; (unsigned)(peek(printer) - '0') < 10; printer->format++)
+        for (; is_digit(peek(printer)); printer->format++)
             number = number > MOST_WIDTH ? number : 10 * number + (peek(printer) - '0');
     return (int)(number > MOST_WIDTH ? MOST_WIDTH : number < -MOST_WIDTH ? -MOST_WIDTH : number);
 }

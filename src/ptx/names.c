@@ -8,10 +8,6 @@ typedef struct Namer {
     uint64_t input_hash; /* zero until it is needed */
 } Namer;
 
-static bool is_digit(char character) {
-    return character >= '0' && character <= '9';
-}
-
 static bool is_letter(char character) {
     return (character | 32) >= 'a' && (character | 32) <= 'z';
 }

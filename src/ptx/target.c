@@ -59,7 +59,7 @@ const FeatureInfo feature_info[FEATURE_COUNT] = {
 /* Takes a number and a variant, as in "90a", off the front of `*text`. */
 static Target consume_target(String *text) {
     Target target = {0};
-    while (text->length && *text->data >= '0' && *text->data <= '9' && target.architecture < 1000) {
+    while (text->length && is_digit(*text->data) && target.architecture < 1000) {
         target.architecture = (uint16_t)(target.architecture * 10 + (*text->data++ - '0'));
         text->length--;
     }

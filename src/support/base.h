@@ -24,6 +24,10 @@ typedef struct String {
 #define STRING(literal) ((String){"" literal, sizeof(literal) - 1})
 #define STRING_ARGUMENTS(string) (int)(string).length, (string).data
 
+static inline bool is_digit(char character) {
+    return character >= '0' && character <= '9';
+}
+
 static inline String string_of(const char *text) {
     return (String){text, (uint32_t)strlen(text)};
 }

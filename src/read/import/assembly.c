@@ -37,10 +37,6 @@ typedef struct Assembler {
 
 /* ---- Constraints ---- */
 
-static bool is_digit(char character) {
-    return character >= '0' && character <= '9';
-}
-
 /* Takes a number from the front of `text`; a very large one comes out as some large number. */
 static bool take_number(String *text, uint32_t *number) {
     if (!text->length || !is_digit(text->data[0]))

@@ -36,8 +36,7 @@ static bool signature_fits(Search *search) {
 static bool is_overload_suffix(String suffix) {
     while (string_consume(&suffix, ".")) {
         string_consume(&suffix, "b");
-        if (suffix.length < 2 || !strchr("fipv", suffix.data[0]) || suffix.data[1] < '0' ||
-            suffix.data[1] > '9')
+        if (suffix.length < 2 || !strchr("fipv", suffix.data[0]) || !is_digit(suffix.data[1]))
             return false;
         /* A typed pointer may spell a struct's name, with dots of its own. */
         if (suffix.data[0] == 'p')

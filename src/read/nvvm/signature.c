@@ -50,10 +50,6 @@ void phrase_add_number(Phrase *phrase, uint64_t number) {
     phrase_add(phrase, (String){digits + start, sizeof digits - start});
 }
 
-static bool is_digit(char character) {
-    return character >= '0' && character <= '9';
-}
-
 uint32_t nvvm_take_number(const char **text) {
     uint32_t number = 0;
     for (; is_digit(**text); ++*text)

@@ -8,10 +8,6 @@
 enum { CHARACTER_SPACE = 1, CHARACTER_WORD = 2 }; /* a comment's first character counts as space */
 extern const uint8_t CHARACTER_CLASSES[256];
 
-static inline bool is_digit(char character) {
-    return (uint8_t)(character - '0') < 10;
-}
-
 static inline bool is_lower_case(char character) {
     return (uint8_t)(character - 'a') < 26;
 }

@@ -24,10 +24,20 @@ void print_module_assembly(Printer *printer, String text) {
     text_char(printer->text, '\n');
 }
 
+/* A module's textures all have samplers of their own, or none has. */
+static void check_texture_mode(Printer *printer, String intrinsic) {
+    if (string_starts_with(intrinsic, STRING("llvm.nvvm.tex.unified.")) ||
+        string_starts_with(intrinsic, STRING("llvm.nvvm.tld4.unified.")))
+        FAIL(printer, "%.*s cannot be used in a module that has separate samplers",
+             STRING_ARGUMENTS(intrinsic));
+}
+
 static void check_template(Printer *printer, TemplateId id) {
     const Template *template = template_at(printer->program, id);
     if (template->name.length) {
         require(printer, &template->requirement, template->name);
+        if (printer->program->has_samplers)
+            check_texture_mode(printer, template->name);
         return;
     }
     uint32_t *is_checked =
@@ -82,7 +92,7 @@ static void print_hole(Printer *printer, Expansion *expansion, String *rest) {
     bool has_braces = string_consume(rest, "{");
     uint32_t number = 0;
     uint32_t digits = 0;
-    for (; digits < 9 && rest->length && *rest->data >= '0' && *rest->data <= '9'; digits++) {
+    for (; digits < 9 && rest->length && is_digit(*rest->data); digits++) {
         number = number * 10 + (uint32_t)(*rest->data++ - '0');
         rest->length--;
     }

@@ -5,6 +5,7 @@ enum {
     LARGEST_PARAMETER_ALIGNMENT = 128, /* that ptxas takes in a device function */
     LARGEST_PARAMETER = 512 << 10,     /* all the local memory that a thread can have */
     SMALL_KERNEL_PARAMETERS = 4352,    /* bytes that any target takes */
+    LARGE_KERNEL_PARAMETERS = 32764,
 };
 
 /* Variadic arguments ----------------------------------------------------------------------- */
@@ -47,6 +48,8 @@ static uint32_t declared_alignment(const Parameter *parameter, bool is_kernel) {
 static void print_pointer_attributes(Printer *printer, const Parameter *parameter) {
     Space space = parameter->pointee_space;
     bool has_space = space >= SPACE_GLOBAL && space <= SPACE_LOCAL;
+    if (space == SPACE_CONSTANT)
+        note_constant_addressing(printer, CONSTANTS_BY_PARAMETER);
     if (has_space || parameter->pointee_alignment > 1)
         put(printer, ".ptr #s#s#s.align #u ", has_space ? "." : "",
             has_space ? space_name(space) : "", has_space ? " " : "",
@@ -122,6 +125,8 @@ static void print_launch_directives(Printer *printer, const LaunchBounds *bounds
         require_feature(printer, FEATURE_CLUSTERS);
     if (bounds->blocks_are_clusters) {
         require_feature(printer, FEATURE_BLOCKS_ARE_CLUSTERS);
+        if (!is_given(bounds->required_threads) || !is_given(bounds->cluster_size))
+            FAIL(printer, "nvvm.blocksareclusters needs both nvvm.reqntid and nvvm.cluster_dim");
         put(printer, "\n.blocksareclusters");
     } else if (bounds->has_explicit_cluster) {
         put(printer, "\n.explicitcluster");
@@ -130,6 +135,14 @@ static void print_launch_directives(Printer *printer, const LaunchBounds *bounds
         print_shape(printer, "reqnctapercluster", bounds->cluster_size);
     else if (bounds->max_cluster_rank && target_has(printer->target, FEATURE_CLUSTERS))
         put(printer, "\n.maxclusterrank #u", bounds->max_cluster_rank);
+}
+
+static void check_kernel_parameters(Printer *printer, uint64_t size) {
+    if (size > LARGE_KERNEL_PARAMETERS)
+        FAIL(printer, "a kernel's parameters are larger than the limit of %d bytes",
+             LARGE_KERNEL_PARAMETERS);
+    if (size > SMALL_KERNEL_PARAMETERS)
+        require_feature(printer, FEATURE_LARGE_PARAMETERS);
 }
 
 void print_function_header(Printer *printer, SymbolId name, const Function *function,
@@ -155,8 +168,8 @@ void print_function_header(Printer *printer, SymbolId name, const Function *func
         size = align_up(size, max_u32(parameter->alignment, 1)) + parameter->size;
     }
     text_put(printer->text, signature->parameter_count ? "\n)" : ")");
-    if (function->is_kernel && size > SMALL_KERNEL_PARAMETERS)
-        require_feature(printer, FEATURE_LARGE_PARAMETERS);
+    if (function->is_kernel)
+        check_kernel_parameters(printer, size);
     if (function->is_kernel && is_definition)
         print_launch_directives(printer, &function->bounds);
     if (!function->is_kernel && function->never_returns &&

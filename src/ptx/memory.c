@@ -239,13 +239,22 @@ void print_memory_operation(Printer *printer, Value value) {
     }
 }
 
+void note_constant_addressing(Printer *printer, unsigned way) {
+    printer->constant_addressing |= way;
+    if (printer->constant_addressing != way)
+        FAIL(printer, "PTX has no generic addresses of constant memory in a module where a kernel "
+                      "takes a pointer to that memory");
+}
+
 void print_space_cast(Printer *printer, Value value) {
     const Instruction *cast = selected(printer, value);
     Value source = cast->operands[0];
-    if (cast->detail == SPACE_CONSTANT)
+    if (cast->detail == SPACE_CONSTANT) {
         require_feature(printer, FEATURE_GENERIC_CONSTANT);
-    else if (cast->detail == SPACE_PARAMETER)
+        note_constant_addressing(printer, CONSTANTS_BY_GENERIC_ADDRESS);
+    } else if (cast->detail == SPACE_PARAMETER) {
         require_feature(printer, FEATURE_GENERIC_PARAMETER);
+    }
     const char *space = space_modifier(printer, cast->detail);
     const Instruction *address = underlying(printer, source);
     bool is_generic = cast->opcode == OP_TO_GENERIC;

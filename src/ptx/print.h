@@ -48,6 +48,10 @@ void print_arithmetic(Printer *printer, Value value);
 void print_memory_operation(Printer *printer, Value value);
 void print_space_cast(Printer *printer, Value value);
 
+/* A module may reach constant memory in either of these ways. Fails at the second. */
+enum { CONSTANTS_BY_PARAMETER = 1, CONSTANTS_BY_GENERIC_ADDRESS = 2 };
+void note_constant_addressing(Printer *printer, unsigned way);
+
 /* Loads an integer from a generic address into a new register. */
 Register print_plain_load(Printer *printer, Type type, Value address, uint32_t offset);
 

@@ -43,6 +43,7 @@ typedef struct Printer {
     SymbolState *symbols;
     uint32_t salt; /* if not zero, our own names end in `$` and this, to avoid a symbol's name */
     uint32_t unique_count;
+    unsigned constant_addressing; /* the ways in which the text so far reaches constant memory */
     IntegerMap checked_templates;
     FunctionState function;
     struct DebugPrinter *debug; /* null if the program has no debug information */

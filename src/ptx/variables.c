@@ -148,6 +148,8 @@ static void print_declarator(Printer *printer, SymbolId id, const char *linkage)
     if (symbol->space < SPACE_GLOBAL || symbol->space > SPACE_CONSTANT)
         FAIL(printer, "PTX has no variables in %s memory outside functions",
              space_name(symbol->space));
+    if (variable->is_managed && symbol->space != SPACE_GLOBAL)
+        FAIL(printer, "a managed variable must be in global memory");
     if (variable->is_managed)
         require_feature(printer, FEATURE_MANAGED);
     /* An array of no length is an unknown length in PTX. */

@@ -1,8 +1,9 @@
 #include "ptx/versions.h"
 
 /* An instruction that has all of `parts` among its dotted parts needs `version`. A part that ends
- * in `*` stands for all that start so. What came with an architecture needs no rule, since the
- * target's own first version has it. */
+ * in `*` stands for all that start so, and one after a `!` must be absent. What came with an
+ * architecture needs no rule, since the target's own first version has it. Where only the operands
+ * tell a later form from an earlier one, a rule is for the later. */
 typedef struct Rule {
     uint8_t version;
     const char *parts;
@@ -11,6 +12,7 @@ typedef struct Rule {
 /* Newest first. */
 static const Rule rules[] = {
     {90, "enable_smem_spilling"},
+    {90, "abi_preserve*"},
     {88, "ld v8"},
     {88, "st v8"},
     {88, "ld v4 b64"},
@@ -24,6 +26,7 @@ static const Rule rules[] = {
     {88, "ld L2::evict_*"},
     {88, "st L2::evict_*"},
     {88, "tcgen05 red"},
+    {88, "tcgen05 block_scale !scale_vec::*"},
     {88, "block16"},
     {88, "block32"},
     {87, "cvt rs"},
@@ -34,25 +37,28 @@ static const Rule rules[] = {
     {87, "mma f16 e5m2"},
     {87, "st async release"},
     {87, "red async release"},
-    {86, "fence acquire"},
-    {86, "fence release"},
+    {86, "fence acquire !tensormap::generic"},
+    {86, "fence release !tensormap::generic !mbarrier_init"},
     {86, "sync_restrict::*"},
-    {86, "mbarrier arrive relaxed"},
+    {86, "mbarrier arrive* relaxed"},
     {86, "mbarrier test_wait relaxed"},
     {86, "mbarrier try_wait relaxed"},
-    {86, "bulk shared::cta mbarrier::*"},
-    {86, "cvt satfinite tf32"},
+    {86, "bulk shared::cta mbarrier::* !shared::cluster"},
+    {86, "cvt satfinite tf32 !rna"},
     {85, "sp::ordered_metadata"},
     {84, "mma e4m3"},
     {84, "mma e5m2"},
     {84, "wgmma s8 u8"},
     {84, "sys b128"},
     {83, "b128"},
-    {83, "tensormap"},
+    {83, "tensormap !prefetch"},
     {83, "tensormap::*"},
     {83, "param::*"},
+    {83, "used_bytes_mask"},
     {82, "wgmma sp"},
     {82, "mmio"},
+    {82, "lop3 and"},
+    {82, "lop3 or"},
     {82, "acc::*"},
     {81, "multimem"},
     {81, "st async"},
@@ -62,10 +68,20 @@ static const Rule rules[] = {
     {81, "red v4"},
     {81, "red v8"},
     {81, "satfinite cvt"},
+    {81, "e4m3x2"},
+    {81, "e5m2x2"},
+    {81, "sured min u64"},
+    {81, "sured min s64"},
+    {81, "sured min b64"},
+    {81, "sured max u64"},
+    {81, "sured max s64"},
+    {81, "sured max b64"},
     {81, "fma oob"},
     {81, "%aggr_smem_size"},
     {80, "bulk"},
     {80, "elect"},
+    {80, "tensormap"},
+    {80, "unified"},
     {80, "expect_tx"},
     {80, "complete_tx"},
     {80, "mbarrier_init"},
@@ -92,7 +108,8 @@ static const Rule rules[] = {
     {76, "szext"},
     {76, "%reserved_smem_*"},
     {75, "proxy"},
-    {75, "cp async"}, /* with its operand that says to ignore the source */
+    {75, "cp async ca"},
+    {75, "cp async cg"},
     {74, "L1::*"},
     {74, "L2::*"},
     {74, "createpolicy"},
@@ -106,18 +123,21 @@ static const Rule rules[] = {
     {71, "mma and"},
     {71, "wmma and"},
     {71, "parity"},
+    {71, "mbarrier arrive* !cp"},
     {71, "cvt f32 bf16"},
     {70, "tanh"},
     {70, "ex2 f16*"},
-    {70, "mma b1"},
+    {70, "mma b1 !wmma"},
     {65, "ldmatrix"},
     {65, "cvt pack"},
     {65, "abs f16*"},
     {65, "set f16*"},
     {65, "mma m16n8k8"},
     {65, "mma m8n8k16"},
-    {65, "mma m8n8k32"},
+    {65, "mma m8n8k32 !wmma"},
     {64, "mma m8n8k4"},
+    {64, "noreturn"},
+    {63, "alias"},
     {63, "nanosleep"},
     {63, "wmma"},
     {63, "atom f16"},
@@ -132,15 +152,27 @@ static const Rule rules[] = {
     {60, "fns"},
     {60, "brx"},
     {60, "neg f16*"},
+    {50, "common"},
+    {50, "%clock_hi"},
     {43, "lop3"},
     {43, "cc u64"},
     {43, "cc s64"},
+    {43, "tex"},
     {43, "tld4"},
     {43, "txq"},
+    {42, "suq"},
+    {41, "sust p"},
     {41, "%dynamic_smem_size"},
     {41, "%total_smem_size"},
     {40, "rsqrt ftz f64"},
+    {40, "istypep"},
+    {40, "managed"},
     {31, "%globaltimer*"},
+    {31, "cvta const"},
+    {31, "isspacep const"},
+    {31, "suld"},
+    {31, "sust"},
+    {31, "sured"},
 };
 
 static bool has_part(String word, String wanted) {
@@ -155,9 +187,11 @@ static bool has_part(String word, String wanted) {
 }
 
 static bool matches(String word, const Rule *rule) {
-    for (String parts = string_of(rule->parts); parts.length;)
-        if (!has_part(word, string_take_until(&parts, ' ')))
+    for (String parts = string_of(rule->parts); parts.length;) {
+        bool is_wanted = !string_consume(&parts, "!");
+        if (has_part(word, string_take_until(&parts, ' ')) != is_wanted)
             return false;
+    }
     return true;
 }
 

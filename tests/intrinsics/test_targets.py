@@ -44,6 +44,7 @@ SAMPLES = {
     ],
     ("sm_80", "7.1"): [("mma.sp.m16n8k16.row.col.bf16", "4*float(4*i32, 4*float, i32, i32 3)")],
     ("sm_80", "7.4"): [("discard.global.L2", f"({G}, i64 128)")],
+    ("sm_80", "7.6"): [("read.ptx.sreg.reserved_smem_offset_cap", "i32()")],
     ("sm_89", "8.4"): [("mma.m16n8k32.row.col.f32.e4m3.e5m2.f32", "4*float(6*i32, 4*float)")],
     ("sm_90", "7.8"): [
         ("membar", "(i32 4)"),
@@ -79,9 +80,13 @@ SAMPLES = {
         ("tcgen05.mma.shared", f"({T}, 2*i64, i32, i1, i32 3, i32 1, i32 2)"),
         ("tcgen05.mma.ws.sp.tensor", f"(2*{T}, i64, i32, i1, {T}, i32 0, i32 1, i32 2)"),
     ],
-    ("sm_100a", "8.7"): [("f32x4.to.e4m3x4.rs.satfinite", "<4 x i8>(<4 x float>, i32)")],
+    ("sm_100a", "8.7"): [
+        ("f32x4.to.e4m3x4.rs.satfinite", "<4 x i8>(<4 x float>, i32)"),
+        ("tensormap.replace.elemtype.p1", f"({G}, i32 13)"),
+    ],
     ("sm_100a", "8.8"): [
-        ("tcgen05.mma.sp.shared.mxf4.block_scale", f"({T}, 2*i64, i32, i1, 3*{T}, i32 1, i32 0)")
+        ("tcgen05.mma.sp.shared.mxf4.block_scale", f"({T}, 2*i64, i32, i1, 3*{T}, i32 1, i32 0)"),
+        ("tcgen05.mma.shared.mxf8f6f4.block_scale", f"({T}, 2*i64, i32, i1, 2*{T}, i32 1, i32 0)"),
     ],
     ("sm_120a", "8.7"): [
         (
@@ -106,6 +111,30 @@ def test_least_target(target, version):
             assert name in compiler.try_compile(source, options=[f"-arch={older}"]).log
     ptx = compiler.compile_ptx(declare_intrinsics("".join(functions)), options=[f"-arch={target}"])
     tools.assemble(ptx, "-O1")
+
+
+@pytest.mark.parametrize(
+    ("name", "signature", "target", "other"),
+    [
+        (
+            "tcgen05.mma.shared.scale_d",
+            f"({T}, 2*i64, i32, i1, i64 3, i32 0, i32 1, i32 0)",
+            "sm_103f",
+            "sm_110a",
+        ),
+        ("tensormap.replace.swizzle.mode.p1", f"({G}, i32 4)", "sm_103a", "sm_103f"),
+    ],
+)
+def test_an_operand_that_only_some_targets_take(name, signature, target, other):
+    source = declare_intrinsics(function_calling("f", name, signature))
+    tools.assemble(compiler.compile_ptx(source, options=[f"-arch={target}"]))
+    assert "one of the targets" in compiler.try_compile(source, options=[f"-arch={other}"]).log
+
+
+def test_a_module_has_one_texture_mode():
+    separate = function_calling("f", "tex.1d.v4f32.s32", "4*float(2*i64, i32)")
+    unified = function_calling("g", "tex.unified.1d.v4f32.s32", "4*float(i64, i32)")
+    assert "separate samplers" in compiler.try_compile(declare_intrinsics(unified + separate)).log
 
 
 def test_a_sampler_that_is_a_handle():

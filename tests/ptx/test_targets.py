@@ -113,16 +113,49 @@ def test_feature_raises_the_version_or_is_an_error():
 
 
 @pytest.mark.parametrize(
+    ("ir", "message"),
+    [
+        ("define ptx_kernel void @f(ptr byval([32765 x i8]) %p) { ret void }", "32764 bytes"),
+        ('define ptx_kernel void @f() "nvvm.blocksareclusters" { ret void }', "nvvm.reqntid"),
+        (
+            """@v = addrspace(4) global i32 1
+            !nvvm.annotations = !{!0}
+            !0 = !{ptr addrspace(4) @v, !"managed", i32 1}""",
+            "must be in global memory",
+        ),
+        (
+            "define ptx_kernel void @f(ptr %p, ptr addrspace(4) %table) {"
+            " %generic = addrspacecast ptr addrspace(4) %table to ptr"
+            " store ptr %generic, ptr %p  ret void }",
+            "no generic addresses of constant memory",
+        ),
+    ],
+)
+def test_what_ptx_forbids_is_an_error_with_its_place(ir, message):
+    assert re.match(rf"test.ll:1:\d+: error: .*{message}", error_of(ir, "-arch=sm_90"))
+
+
+@pytest.mark.parametrize(
     ("target", "text", "version"),
     [
         ("75", "ld.global.u32 r, [a];", "6.3"),
+        ("35", "mov.u32 r, %clock_hi;", "5.0"),
+        ("30", "suq.array_size.b32 r, [a];", "4.2"),
         ("50", "shfl.sync.up.b32 r, r, 1, 0, -1;", "6.0"),
         ("70", "nanosleep.u32 r;", "6.3"),
         ("75", "ldmatrix.sync.aligned.m8n8.x1.b16 {r}, [a];", "6.5"),
         ("75", "tanh.approx.f32 r, r;", "7.0"),
         ("80", "ld.global.L1::evict_last.u32 r, [a];", "7.4"),
         ("80", "ld.shared::cta.u32 r, [r];", "7.8"),
+        ("80", "cp.async.commit_group;", "7.0"),
+        ("80", "mbarrier.arrive.shared.b64 _, [r];", "7.1"),
+        ("80", ".reg .pred p; lop3.or.b32 r|p, r, r, r, 1, p;", "8.2"),
+        ("89", ".reg .b16 h; cvt.rn.f16x2.e4m3x2 r, h;", "8.1"),
         ("90", "fence.proxy.async;", "8.0"),
+        ("90", "fence.mbarrier_init.release.cluster;", "8.0"),
+        ("90", "prefetch.tensormap [a];", "8.0"),
+        ("90", "fence.proxy.tensormap::generic.release.gpu;", "8.3"),
+        ("90", "mbarrier.arrive_drop.relaxed.cta.shared.b64 a, [r];", "8.6"),
         ("90", "mbarrier.arrive.expect_tx.shared.b64 a, [r], 4;", "8.0"),
         ("90", "red.global.add.v2.f32 [a], {r, r};", "8.1"),
         ("90", ".reg .b128 q; ld.global.b128 q, [a];", "8.3"),

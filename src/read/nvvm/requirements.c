@@ -2,7 +2,8 @@
 #include "read/nvvm/table.h"
 
 /* A rule applies to text that begins with its first word and holds each of the others, but none
- * that follows a `!`. All that apply add up, and the last list of targets prevails. */
+ * that follows a `!`. The word `#` asks for a number as the last operand. All rules that apply add
+ * up, and the last list of targets prevails. */
 typedef struct Rule {
     const char *words;
     Requirement requirement;
@@ -103,6 +104,7 @@ static const Rule rules[] = {
     {"mma.sp .kind::mxf4", ONLY_ON("120a 121a", 87)},
     {"mov cluster", FROM(90, 78)},
     {"mov %globaltimer", FROM(30, 31)},
+    {"mov %reserved_smem", FROM(80, 76)},
     {"mov _smem_size", FROM(20, 41)},
     {"mov %aggr_smem_size", FROM(90, 81)},
     {"movmatrix", FROM(75, 78)},
@@ -128,16 +130,20 @@ static const Rule rules[] = {
     {"tcgen05.shift", ONLY_ON("100a 103a 110a", 86)},
     {"tcgen05.mma .kind::i8", ONLY_ON("100a 110a", 86)},
     {"tcgen05.mma.sp .kind::mxf4", ONLY_ON("100a 103a 110a", 86)},
-    {"tcgen05.mma.sp .kind::mxf4.", FROM(0, 88)},
-    {"tcgen05.mma .block16", FROM(0, 88)},
-    {"tcgen05.mma .block32", FROM(0, 88)},
+    {"tcgen05.mma .block_scale", FROM(0, 88)},
+    {"tcgen05.mma #", ONLY_ON("100f", 86)},
     {"tensormap", ONLY_ON(FROM_HOPPER, 83)},
     {"tensormap .swizzle_atomicity", ONLY_ON(BLACKWELL, 86)},
+    {"tensormap .elemtype 13;", ONLY_ON(BLACKWELL, 87)},
+    {"tensormap .elemtype 14;", ONLY_ON(BLACKWELL, 87)},
+    {"tensormap .elemtype 15;", ONLY_ON(BLACKWELL, 87)},
+    {"tensormap .swizzle_mode 4;", ONLY_ON("103a", 88)},
     {"tex.level", FROM(20, 31)},
     {"tex.grad", FROM(20, 31)},
     {"tex.grad cube", FROM(20, 43)},
     {"txq.array_size", FROM(20, 41)},
     {"txq.num", FROM(20, 41)},
+    {"txq.num_samples", FROM(30, 41)},
     {"vote !.sync", {.removed_in = 70}},
     {"vote.sync", FROM(30, 60)},
     {"wgmma", ONLY_ON("90a", 80)},
@@ -155,6 +161,10 @@ static const Rule rules[] = {
 };
 
 static bool holds(const char *text, String word) {
+    if (string_is(word, "#")) {
+        const char *space = strrchr(text, ' ');
+        return space && is_digit(space[1]);
+    }
     for (; (text = strchr(text, word.data[0])); text++) {
         if (strncmp(text, word.data, word.length) == 0)
             return true;

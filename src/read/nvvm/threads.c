@@ -80,6 +80,8 @@ static const Row special_registers[] = {
     {"cluster.{ctarank|nctarank}", "u32()", .ptx = "mov.u32 $0, %cluster_#1"},
     {"{nwarpid|nsmid|gridid}", "u32()", .ptx = "mov.u32 $0, %#1"},
     {"{total|aggr|dynamic}_smem_size", "u32()", .ptx = "mov.u32 $0, %#1_smem_size"},
+    {"reserved_smem_offset_{begin|end|cap|0|1}", "b32()",
+     .ptx = "mov.b32 $0, %reserved_smem_offset_#1"},
     {"envreg{|1|2}{0|1|2|3|4|5|6|7|8|9}", "b32()", .ptx = "mov.b32 $0, %envreg#1#2"},
     {"envreg3{0|1}", "b32()", .ptx = "mov.b32 $0, %envreg3#1"},
     /* Time passes, and a thread may be moved. */

@@ -136,6 +136,7 @@ typedef void (*Handler)(Frame *frame, const Instruction *instruction, Mask lanes
  *   v  `e`, or a vector of them as .v2 or .v4 says        x  a value of the first type, in pieces
  *   a  a value of any width     l  a list of such         y  `u` with a selector such as .b0
  *   m  an address               i  a texture or surface with its coordinates
+ *   o  the offsets of those coordinates
  *   |  a predicate result after `|`, which may be absent  ?  those that follow may be absent
  *
  * A row without a signature is an instruction that the simulator lacks. The others have one of

@@ -94,6 +94,7 @@ typedef struct Slot {
     uint32_t offset;
     uint32_t size;
     bool is_open; /* a parameter of no stated size, whose operand holds the argument's address */
+    bool is_real; /* a literal argument that is held as a double, and rounded for a float */
 } Slot;
 
 typedef ARRAY(Slot) SlotArray;
@@ -130,6 +131,9 @@ typedef struct Function {
     uint32_t most_threads;        /* by .maxntid, or zero */
     uint32_t required_block[3];   /* by .reqntid, or zeros */
     uint32_t required_cluster[3]; /* by .reqnctapercluster, or zeros */
+    uint32_t most_cluster_blocks; /* by .maxclusterrank, or zero */
+    bool needs_cluster;           /* by .explicitcluster */
+    bool grid_counts_clusters;    /* by .blocksareclusters */
     ARRAY(SharedVariable) shared; /* the static ones that a kernel can reach, in order */
     uint32_t shared_size;         /* their bytes, without the gaps */
     uint32_t dynamic_shared_start;
@@ -158,9 +162,8 @@ typedef struct Symbol {
     bool is_defined;
     bool is_weak;
     bool is_managed;
-    bool
-        is_reference; /* to a texture or surface; it holds a handle, which is what its name means */
-    bool is_dynamic;  /* `.extern .shared`, which the launch gives its size */
+    bool is_reference; /* to a texture or surface; its name means the handle that it holds */
+    bool is_dynamic;   /* `.extern .shared`, which the launch gives its size */
     bool is_address_taken;
     uint32_t first_use; /* its position in the input, or zero */
     uint32_t alias_of;

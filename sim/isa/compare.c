@@ -30,16 +30,19 @@ bool compare_integers(Word comparison, bool is_signed, uint64_t left, uint64_t r
                                                               : IS_GREATER);
 }
 
+bool compare_reals(Word comparison, double left, double right) {
+    return comparison_outcomes[comparison] & (left < right    ? IS_LESS
+                                              : left == right ? IS_EQUAL
+                                              : left > right  ? IS_GREATER
+                                                              : IS_UNORDERED);
+}
+
 static bool compare(const Form *form, Type type, uint64_t left, uint64_t right) {
     if (!type_is_float(type))
         return compare_integers(form->comparison, type_is_signed(type), type_extend(type, left),
                                 type_extend(type, right));
-    double a = float_source(form, type, left);
-    double b = float_source(form, type, right);
-    return comparison_outcomes[form->comparison] & (a < b    ? IS_LESS
-                                                    : a == b ? IS_EQUAL
-                                                    : a > b  ? IS_GREATER
-                                                             : IS_UNORDERED);
+    return compare_reals(form->comparison, float_source(form, type, left),
+                         float_source(form, type, right));
 }
 
 bool combine_predicates(const Form *form, bool outcome, bool other) {

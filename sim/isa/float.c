@@ -208,6 +208,7 @@ const Opcode float_opcodes[] = {
     {"sub", 0, FLOATS, "Ttt", .compute = subtract},
     {"mul", 0, FLOATS, "Ttt", .compute = multiply},
     {"fma", 0, FLOATS, "Tttt", .compute = multiply_and_add},
+    {"fma.rn.oob", .run = run_missing},
     {"mad", 0, SINGLE_OR_DOUBLE, "Tttt", .compute = multiply_and_add},
     {"div", 0, SINGLE_OR_DOUBLE, "Ttt", .compute = divide},
     {"rcp", 0, SINGLE_OR_DOUBLE, "Tt", .compute = reciprocal},

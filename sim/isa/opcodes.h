@@ -54,8 +54,9 @@ bool builtin_uses_heap(const Builtin *builtin);
 /* The functions of that library that wait, and so are written in PTX. */
 extern const char grid_barrier_source[];
 
-/* Whether a comparison of integers holds. */
+/* Whether a comparison holds. */
 bool compare_integers(Word comparison, bool is_signed, uint64_t left, uint64_t right);
+bool compare_reals(Word comparison, double left, double right);
 
 /* The operation of an atomic or a reduction. `other` is what `.cas` stores. */
 uint64_t combine(Word operation, Type type, uint64_t old, uint64_t value, uint64_t other);

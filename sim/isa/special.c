@@ -36,7 +36,7 @@ static bool is_numbered(String name, const char *prefix) {
 
 uint32_t special_register_named(String name) {
     static const char *const spellings[] = {"", SPECIALS(SPECIAL_SPELLING)};
-    static const char *const axes[AXES] = {".x", ".y", ".z", ".w"};
+    static const char *const axes[] = {".x", ".y", ".z", ".w", ".r", ".g", ".b", ".a"};
     if (!string_consume(&name, "%"))
         return 0;
     for (Special special = SPECIAL_TID; special < SPECIAL_ZERO; special++) {
@@ -45,9 +45,9 @@ uint32_t special_register_named(String name) {
             continue;
         if (special >= SPECIAL_LANEID && !rest.length)
             return special * AXES;
-        for (uint32_t axis = 0; axis < AXES && special < SPECIAL_LANEID; axis++)
-            if (string_is(rest, axes[axis]))
-                return axis < 3 ? special * AXES + axis : SPECIAL_ZERO * AXES;
+        for (uint32_t i = 0; i < COUNT_OF(axes) && special < SPECIAL_LANEID; i++)
+            if (string_is(rest, axes[i]))
+                return i % AXES < 3 ? special * AXES + i % AXES : SPECIAL_ZERO * AXES;
     }
     return is_numbered(name, "envreg") || is_numbered(name, "pm") ? SPECIAL_ZERO * AXES : 0;
 }

@@ -318,10 +318,11 @@ void query_view(const Thread *thread) {
 #define COLORS (TYPES_32 | ONLY(F32) | ONLY(F16) | ONLY(F16X2))
 
 const Opcode texture_opcodes[] = {
-    {"tex", WORD_GRAD, COLORS, "L|ill?l", .each = fetch_texel},
-    {"tex", WORD_LEVEL, COLORS, "L|ia?l", .each = fetch_texel},
-    {"tex", 0, COLORS, "L|i?l", .each = fetch_texel},
-    {"tld4", 0, COLORS, "L|i?l", .each = gather_texels},
+    {"tex", WORD_GRAD, COLORS, "L|ill?o", .each = fetch_texel},
+    {"tex", WORD_LEVEL, COLORS, "L|ia?o", .each = fetch_texel},
+    {"tex", 0, COLORS, "L|i?o", .each = fetch_texel},
+    {"tex", .run = run_missing},
+    {"tld4", 0, COLORS, "L|i?o", .each = gather_texels},
     {"txq", 0, ONLY(B32), "Ui?u", .each = query_view},
     {"txq", .run = run_missing},
     {"istypep", .run = run_missing},

@@ -1,4 +1,4 @@
-/* Constant expressions, which have C's operators on 64-bit integers. */
+/* Constant expressions, which have C's operators on 64-bit integers and on doubles. */
 #include "sim/isa/formats.h"
 #include "sim/parse/parser.h"
 
@@ -81,6 +81,33 @@ static uint64_t apply(Operator operation, bool is_signed, uint64_t left, uint64_
     }
 }
 
+static Number combine_integers(Parser *parser, String where, Operator operation, Number left,
+                               Number right) {
+    if ((operation == DIVIDE || operation == REMAINDER) && !right.bits)
+        syntax_error(parser, where, "division by zero");
+    bool is_shift = operation == SHIFT_LEFT || operation == SHIFT_RIGHT;
+    bool is_truth = operators[operation].comparison || operation >= BOTH;
+    Type type =
+        operation == REMAINDER || (right.type == TYPE_U64 && !is_shift) ? TYPE_U64 : left.type;
+    return (Number){is_truth ? TYPE_S64 : type,
+                    apply(operation, type == TYPE_S64, left.bits, right.bits)};
+}
+
+static Number combine_reals(Parser *parser, String where, Operator operation, Number left,
+                            Number right) {
+    Word comparison = operators[operation].comparison;
+    bool is_arithmetic = operation <= MINUS && operation != REMAINDER;
+    if (left.type != TYPE_F64 || right.type != TYPE_F64 || !(comparison || is_arithmetic))
+        syntax_error(parser, where, "'%.*s' cannot take these operands", STRING_ARGUMENTS(where));
+    double a = double_of(left.bits);
+    double b = double_of(right.bits);
+    if (comparison)
+        return (Number){TYPE_S64, compare_reals(comparison, a, b)};
+    const double results[] = {
+        [MULTIPLY] = a * b, [DIVIDE] = a / b, [PLUS] = a + b, [MINUS] = a - b};
+    return (Number){TYPE_F64, bits_of_double(results[operation])};
+}
+
 static Number parse_binary(Parser *parser, int least_precedence) {
     Number left = parse_term(parser);
     for (Operator operation; (operation = next_operator(parser)) != NO_OPERATOR;) {
@@ -89,14 +116,8 @@ static Number parse_binary(Parser *parser, int least_precedence) {
         String where = parser->token.text;
         advance(parser);
         Number right = parse_binary(parser, operators[operation].precedence + 1);
-        if (type_is_float(left.type) || type_is_float(right.type))
-            syntax_error(parser, where,
-                         "the simulator lacks arithmetic on floating-point constants");
-        if ((operation == DIVIDE || operation == REMAINDER) && !right.bits)
-            syntax_error(parser, where, "division by zero");
-        if (right.type == TYPE_U64 && operation != SHIFT_LEFT && operation != SHIFT_RIGHT)
-            left.type = TYPE_U64;
-        left.bits = apply(operation, left.type == TYPE_S64, left.bits, right.bits);
+        bool has_real = type_is_float(left.type) || type_is_float(right.type);
+        left = (has_real ? combine_reals : combine_integers)(parser, where, operation, left, right);
     }
     return left;
 }

@@ -241,7 +241,7 @@ static bool set_argument_types(Form *form) {
         if (*letter == '?')
             continue;
         Type type = argument_type(form, *letter);
-        if (!type && !strchr("AaLlmi", *letter))
+        if (!type && !strchr("AaLlmio", *letter))
             return false;
         form->argument_types[count++] = type;
     }

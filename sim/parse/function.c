@@ -186,11 +186,9 @@ static void parse_dimensions(Parser *parser, uint32_t dimensions[3]) {
 
 /* Of the directives between the header and the body, those that only tune the code are skipped. */
 static void parse_tuning(Parser *parser, Function *function) {
-    static const char *const skipped[] = {
-        ".minnctapersm",      ".maxnctapersm",    ".maxnreg",
-        ".maxclusterrank",    ".explicitcluster", ".noreturn",
-        ".blocksareclusters", ".abi_preserve",    ".abi_preserve_control",
-    };
+    static const char *const skipped[] = {".minnctapersm", ".maxnctapersm",
+                                          ".maxnreg",      ".noreturn",
+                                          ".abi_preserve", ".abi_preserve_control"};
     for (size_t i = 0; i < COUNT_OF(skipped); i++) {
         if (take_directive(parser, skipped[i])) {
             take(parser, TOKEN_NUMBER);
@@ -206,6 +204,12 @@ static void parse_tuning(Parser *parser, Function *function) {
         parse_dimensions(parser, function->required_block);
     } else if (take_directive(parser, ".reqnctapercluster")) {
         parse_dimensions(parser, function->required_cluster);
+    } else if (take_directive(parser, ".maxclusterrank")) {
+        function->most_cluster_blocks = (uint32_t)parse_count(parser, UINT32_MAX);
+    } else if (take_directive(parser, ".explicitcluster")) {
+        function->needs_cluster = true;
+    } else if (take_directive(parser, ".blocksareclusters")) {
+        function->grid_counts_clusters = true;
     } else if (take_directive(parser, ".pragma")) {
         skip_statement(parser);
     } else {
@@ -235,7 +239,7 @@ void parse_function(Parser *parser, Linkage linkage) {
     function->local_alignment = STACK_ALIGNMENT;
     advance(parser);
     String name = peek_function_name(parser);
-    function->symbol = declare_symbol(parser, name, linkage, true);
+    function->symbol = declare_symbol(parser, name, linkage, TYPE_NONE);
 
     open_scope(parser);
     parser->function = function;

@@ -82,6 +82,19 @@ Operand emit_sum(Parser *parser, Operand base, int64_t addend, Operand kind) {
     return result;
 }
 
+Operand emit_element(Parser *parser, Operand base, Operand index, uint32_t size) {
+    Draft draft;
+    String mnemonic = index & OPERAND_WIDE ? STRING("mad.lo.s64") : STRING("mad.wide.s32");
+    Operand result = start_temporary(parser, &draft, mnemonic, OPERAND_WIDE);
+    draft.operands[1] = index;
+    draft.operands[2] = constant_operand(parser, size, index & OPERAND_WIDE);
+    draft.operands[3] = base;
+    draft.instruction.operand_count = 4;
+    draft.is_irregular = true;
+    emit(parser, &draft);
+    return result;
+}
+
 static void parse_arguments(Parser *parser, Draft *draft) {
     Instruction *instruction = &draft->instruction;
     const Form *form = instruction->form;
@@ -100,7 +113,17 @@ static void parse_arguments(Parser *parser, Draft *draft) {
     }
 }
 
+static Slot parse_literal_argument(Parser *parser) {
+    Number number = parse_expression(parser);
+    bool is_real = type_is_float(number.type);
+    uint64_t bits = is_real ? number_as(number, TYPE_F64) : number.bits;
+    return (Slot){
+        .operand = constant_operand(parser, bits, OPERAND_WIDE), .size = 8, .is_real = is_real};
+}
+
 static Slot parse_slot(Parser *parser, bool is_result) {
+    if (!is_result && parser->token.kind != TOKEN_WORD && parser->token.kind != '!')
+        return parse_literal_argument(parser);
     String name = parser->token.text;
     const Binding *binding = parser->token.kind == TOKEN_WORD ? look_up(parser, name) : NULL;
     Binding found;

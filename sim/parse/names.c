@@ -125,7 +125,8 @@ static uint32_t new_symbol(Parser *parser, String name, bool is_function, bool i
     return index;
 }
 
-uint32_t declare_symbol(Parser *parser, String name, Linkage linkage, bool is_function) {
+uint32_t declare_symbol(Parser *parser, String name, Linkage linkage, Type type) {
+    bool is_function = !type;
     const Binding *earlier = parser->function ? NULL : look_up(parser, name);
     bool is_exported = linkage != LINKAGE_INTERNAL;
     uint32_t symbol = earlier       ? earlier->value
@@ -137,7 +138,8 @@ uint32_t declare_symbol(Parser *parser, String name, Linkage linkage, bool is_fu
         syntax_error(parser, name, "'%.*s' is both a function and a variable",
                      STRING_ARGUMENTS(name));
     if (!earlier)
-        bind_name(parser, (Binding){.name = name, .kind = BINDING_SYMBOL, .value = symbol});
+        bind_name(parser,
+                  (Binding){.name = name, .kind = BINDING_SYMBOL, .value = symbol, .type = type});
     return symbol;
 }
 

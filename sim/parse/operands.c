@@ -52,6 +52,32 @@ static Address variable_address(Parser *parser, const Binding *binding, String n
     return (Address){address_operand(parser, relocation, kind), 0};
 }
 
+static Operand parse_address_register(Parser *parser) {
+    String name = expect_word(parser);
+    Binding found;
+    if (!find_register(parser, name, &found) ||
+        (type_bits[found.type] != 32 && type_bits[found.type] != 64))
+        syntax_error(parser, name,
+                     "'%.*s' is not a variable or a register that can hold an address",
+                     STRING_ARGUMENTS(name));
+    return found.value;
+}
+
+/* Reads any index, such as `[%r1+2]`, that follows an array of scalars of this type. */
+static Address parse_index(Parser *parser, Address array, Type type) {
+    if (!take(parser, '['))
+        return array;
+    uint32_t size = type_bits[type] / 8U;
+    if (parser->token.kind == TOKEN_WORD) {
+        array.base = emit_element(parser, array.base, parse_address_register(parser), size);
+        array.displacement += size * (uint64_t)parse_displacement(parser);
+    } else {
+        array.displacement += size * parse_expression(parser).bits;
+    }
+    expect(parser, ']');
+    return array;
+}
+
 /* The value of a name that is no register: an address, or a special register. */
 static Operand named_value(Parser *parser, String name, Operand kind) {
     const Binding *binding = look_up(parser, name);
@@ -60,6 +86,7 @@ static Operand named_value(Parser *parser, String name, Operand kind) {
         if (binding->kind == BINDING_SYMBOL &&
             parser->program->symbols.items[binding->value].is_reference)
             return emit_load(parser, address.base);
+        address = parse_index(parser, address, binding->type);
         address.displacement += (uint64_t)parse_displacement(parser);
         return emit_sum(parser, address.base, (int64_t)address.displacement, kind);
     }
@@ -201,28 +228,28 @@ static void parse_pieces(Parser *parser, Draft *draft, Wanted wanted) {
     parse_exactly(parser, draft, wanted, vector_length);
 }
 
+static Address parse_base(Parser *parser, bool is_generic, bool is_element) {
+    String name = parser->token.text;
+    Binding found;
+    const Binding *variable = find_register(parser, name, &found) ? NULL : look_up(parser, name);
+    if (variable)
+        advance(parser);
+    if (is_element != (variable && parser->token.kind == '['))
+        syntax_error(parser, name, "expected an address in brackets, or an array's element");
+    if (!variable && parser->token.kind == TOKEN_WORD)
+        return (Address){parse_address_register(parser), 0};
+    if (!variable)
+        return (Address){constant_operand(parser, 0, OPERAND_WIDE), parse_expression(parser).bits};
+    return parse_index(parser, variable_address(parser, variable, name, is_generic, OPERAND_WIDE),
+                       variable->type);
+}
+
+/* It is in brackets, or else an element of an array. */
 static void parse_address(Parser *parser, Draft *draft) {
     const Form *form = draft->instruction.form;
     Space space = form->spaces[draft->has_address && form->spaces[1]];
-    String name = parser->token.text;
-    Binding found;
-    Address address = {0};
-    if (parser->token.kind != TOKEN_WORD) {
-        address =
-            (Address){constant_operand(parser, 0, OPERAND_WIDE), parse_expression(parser).bits};
-    } else if (find_register(parser, name, &found) || !look_up(parser, name)) {
-        advance(parser);
-        if (!find_register(parser, name, &found) ||
-            (type_bits[found.type] != 32 && type_bits[found.type] != 64))
-            syntax_error(parser, name,
-                         "'%.*s' is not a variable or a register that can hold an address",
-                         STRING_ARGUMENTS(name));
-        address.base = found.value;
-    } else {
-        advance(parser);
-        address = variable_address(parser, look_up(parser, name), name, space == SPACE_GENERIC,
-                                   OPERAND_WIDE);
-    }
+    bool is_element = !take(parser, '[');
+    Address address = parse_base(parser, space == SPACE_GENERIC, is_element);
     int64_t displacement = (int64_t)(address.displacement + (uint64_t)parse_displacement(parser));
     if (draft->has_address)
         address.base = emit_sum(parser, address.base, displacement, address.base & OPERAND_WIDE);
@@ -230,6 +257,27 @@ static void parse_address(Parser *parser, Draft *draft) {
         draft->instruction.immediate = displacement;
     draft->has_address = true;
     add_operand(parser, draft, address.base);
+    if (!is_element)
+        expect(parser, ']');
+}
+
+/* A texture or surface, with any coordinates. */
+static void parse_image(Parser *parser, Draft *draft, Wanted wanted) {
+    expect(parser, '[');
+    parse_exactly(parser, draft, wanted, 1);
+    if (take(parser, ','))
+        parse_values(parser, draft, wanted);
+    if (parser->token.kind == ',')
+        syntax_error(parser, parser->token.text, "the simulator lacks independent samplers");
+    expect(parser, ']');
+}
+
+/* A single value in their place, or one after them, is a depth to compare the texels with. */
+static void parse_offsets(Parser *parser, Draft *draft, Wanted wanted) {
+    Token first = parser->token;
+    bool is_single = parse_values(parser, draft, wanted) == 1 && first.kind != '{';
+    if (is_single || parser->token.kind == ',')
+        syntax_error(parser, first.text, "the simulator lacks depth comparison");
 }
 
 /* Reads a register with a selector such as `.b2` or `.h10`. */
@@ -263,16 +311,13 @@ void parse_argument(Parser *parser, Draft *draft, char letter, Type type) {
                      role == 'e' || role == 'z' || role == 'v'};
     switch (role) {
     case 'm':
-        expect(parser, '[');
         parse_address(parser, draft);
-        expect(parser, ']');
         break;
     case 'i':
-        expect(parser, '[');
-        parse_exactly(parser, draft, wanted, 1);
-        if (take(parser, ','))
-            parse_values(parser, draft, wanted);
-        expect(parser, ']');
+        parse_image(parser, draft, wanted);
+        break;
+    case 'o':
+        parse_offsets(parser, draft, wanted);
         break;
     case 'l':
         parse_values(parser, draft, wanted);

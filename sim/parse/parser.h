@@ -42,7 +42,7 @@ typedef struct Binding {
     uint32_t value;
     uint32_t size;   /* a range's count, or a variable's bytes */
     uint32_t serial; /* tells ranges apart */
-    Type type;
+    Type type;       /* of a register, or of a variable's scalars */
     uint8_t vector_length;
 } Binding;
 
@@ -58,7 +58,13 @@ typedef struct Scope {
     uint32_t local_size;
 } Scope;
 
-typedef enum Linkage { LINKAGE_INTERNAL, LINKAGE_EXTERN, LINKAGE_VISIBLE, LINKAGE_WEAK } Linkage;
+typedef enum Linkage {
+    LINKAGE_INTERNAL,
+    LINKAGE_EXTERN,
+    LINKAGE_VISIBLE,
+    LINKAGE_WEAK,
+    LINKAGE_COMMON
+} Linkage;
 
 typedef ARRAY(Instruction) InstructionArray;
 
@@ -135,7 +141,9 @@ bool find_register(Parser *parser, String name, Binding *found);
 
 /* The first of `count` adjacent registers; b128 takes two wide ones for each. */
 Operand new_registers(Parser *parser, Type type, uint32_t count);
-uint32_t declare_symbol(Parser *parser, String name, Linkage linkage, bool is_function);
+
+/* A variable of scalars of this type or, with none, a function. */
+uint32_t declare_symbol(Parser *parser, String name, Linkage linkage, Type type);
 
 /* Whether this definition is the one to keep. Two strong ones are an error. */
 bool define_symbol(Parser *parser, uint32_t index, String name, Linkage linkage);
@@ -181,6 +189,7 @@ void emit_plain(Parser *parser, const char *mnemonic);
 Operand emit_read(Parser *parser, Handler read, int64_t immediate, Operand kind);
 Operand emit_load(Parser *parser, Operand address);
 Operand emit_sum(Parser *parser, Operand base, int64_t addend, Operand kind);
+Operand emit_element(Parser *parser, Operand base, Operand index, uint32_t size);
 
 /* layout.c: gives the function its final code. */
 void lay_out_code(Parser *parser);

@@ -53,8 +53,10 @@ static Linkage parse_linkage(Parser *parser) {
         return LINKAGE_EXTERN;
     if (take_directive(parser, ".visible"))
         return LINKAGE_VISIBLE;
-    if (take_directive(parser, ".weak") || take_directive(parser, ".common"))
+    if (take_directive(parser, ".weak"))
         return LINKAGE_WEAK;
+    if (take_directive(parser, ".common"))
+        return LINKAGE_COMMON;
     return LINKAGE_INTERNAL;
 }
 

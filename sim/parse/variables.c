@@ -195,7 +195,7 @@ static uint64_t parse_initializer(Parser *parser, const Declaration *declaration
 static void declare_variable(Parser *parser, const Declaration *declaration, Linkage linkage) {
     Space space = declaration->storage->space;
     String name = declaration->name;
-    uint32_t index = declare_symbol(parser, name, linkage, false);
+    uint32_t index = declare_symbol(parser, name, linkage, declaration->type);
     Symbol *symbol = &parser->program->symbols.items[index];
     if (symbol->space && symbol->space != space)
         syntax_error(parser, name, "'%.*s' is declared in two state spaces",
@@ -207,6 +207,8 @@ static void declare_variable(Parser *parser, const Declaration *declaration, Lin
     symbol->alignment = max_u32(symbol->alignment, declaration->alignment);
 
     Symbol value = {.size = declaration->sizes[0]};
+    if (linkage == LINKAGE_COMMON)
+        linkage = parser->token.kind == '=' ? LINKAGE_VISIBLE : LINKAGE_WEAK;
     if (space != SPACE_SHARED && take(parser, '=')) {
         uint64_t end = parse_initializer(parser, declaration, &value, 0, 0);
         value.size = value.size ? value.size : end;
@@ -257,7 +259,8 @@ static Slot declare_bytes(Parser *parser, const Declaration *declaration, Bindin
     bind_name(parser, (Binding){.name = declaration->name,
                                 .kind = kind,
                                 .value = slot.offset,
-                                .size = slot.size});
+                                .size = slot.size,
+                                .type = declaration->type});
     return slot;
 }
 
@@ -296,9 +299,10 @@ Slot parse_parameter(Parser *parser) {
         syntax_error(parser, declaration.name, "a parameter must be in the .param space");
     if (!function->is_kernel && !declaration.sizes[0]) {
         Operand address = new_registers(parser, TYPE_B64, 1);
-        bind_name(
-            parser,
-            (Binding){.name = declaration.name, .kind = BINDING_OPEN_PARAMETER, .value = address});
+        bind_name(parser, (Binding){.name = declaration.name,
+                                    .kind = BINDING_OPEN_PARAMETER,
+                                    .value = address,
+                                    .type = declaration.type});
         return (Slot){.operand = address, .is_open = true};
     }
     if (!function->is_kernel)

@@ -111,7 +111,8 @@ void describe_kernel(const Program *program, const Function *function,
     attributes[CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES] =
         (int)(DEFAULT_SHARED_BYTES - min_u32(function->shared_size, DEFAULT_SHARED_BYTES));
     attributes[CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT] = -1;
-    attributes[CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET] = function->required_cluster[0] != 0;
+    attributes[CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET] =
+        function->needs_cluster || function->required_cluster[0];
     for (int axis = 0; axis < 3; axis++)
         attributes[CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH + axis] =
             (int)function->required_cluster[axis];

@@ -95,6 +95,11 @@ static Target slot_target(const Frame *frame, Slot slot, unsigned lane) {
 static Taint read_slot(const Thread *thread, Slot slot, void *data, size_t size) {
     if (slot.operand) {
         uint64_t value = read_lane(thread->frame, slot.operand, thread->lane);
+        if (slot.is_real && size == sizeof(float)) {
+            double real;
+            memcpy(&real, &value, sizeof real);
+            memcpy(&value, &(float){(float)real}, sizeof(float));
+        }
         memcpy(data, &value, min_u32((uint32_t)size, sizeof value));
         return taint_of(thread->frame, slot.operand, thread->lane);
     }

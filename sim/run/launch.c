@@ -14,6 +14,11 @@ uint32_t resident_blocks(const Function *kernel, uint64_t threads, uint64_t dyna
     return min_u32(min_u32(by_threads, by_shared), MOST_MULTIPROCESSOR_BLOCKS);
 }
 
+static uint64_t blocks_along(const Function *kernel, const Shape *shape, int axis) {
+    return (uint64_t)shape->grid[axis] *
+           (kernel->grid_counts_clusters ? kernel->required_cluster[axis] : 1);
+}
+
 static CUresult check_cluster(const Function *kernel, Shape *shape) {
     if (kernel->required_cluster[0]) {
         if (shape->cluster[0] &&
@@ -21,11 +26,16 @@ static CUresult check_cluster(const Function *kernel, Shape *shape) {
             return CUDA_ERROR_INVALID_CLUSTER_SIZE;
         memcpy(shape->cluster, kernel->required_cluster, sizeof shape->cluster);
     }
-    for (int axis = 0; axis < 3 && shape->cluster[0]; axis++)
-        if (!shape->cluster[axis] || shape->grid[axis] % shape->cluster[axis])
+    if (!shape->cluster[0])
+        return kernel->needs_cluster ? CUDA_ERROR_INVALID_CLUSTER_SIZE : CUDA_SUCCESS;
+    for (int axis = 0; axis < 3; axis++)
+        if (shape->cluster[axis] - 1 >= MOST_CLUSTER_BLOCKS ||
+            blocks_along(kernel, shape, axis) % shape->cluster[axis])
             return CUDA_ERROR_INVALID_CLUSTER_SIZE;
-    return volume(shape->cluster) > MOST_CLUSTER_BLOCKS ? CUDA_ERROR_INVALID_CLUSTER_SIZE
-                                                        : CUDA_SUCCESS;
+    uint64_t blocks = volume(shape->cluster);
+    bool is_too_large = blocks > MOST_CLUSTER_BLOCKS ||
+                        (kernel->most_cluster_blocks && blocks > kernel->most_cluster_blocks);
+    return is_too_large ? CUDA_ERROR_INVALID_CLUSTER_SIZE : CUDA_SUCCESS;
 }
 
 CUresult launch_check(const Function *kernel, Shape *shape) {
@@ -33,7 +43,7 @@ CUresult launch_check(const Function *kernel, Shape *shape) {
     static const uint32_t most_block[3] = {MOST_BLOCK_THREADS, MOST_BLOCK_THREADS,
                                            MOST_BLOCK_DEPTH};
     for (int axis = 0; axis < 3; axis++)
-        if (shape->grid[axis] - 1 >= most_grid[axis] ||
+        if (blocks_along(kernel, shape, axis) - 1 >= most_grid[axis] ||
             shape->block[axis] - 1 >= most_block[axis] ||
             (kernel->required_block[0] && shape->block[axis] != kernel->required_block[axis]))
             return CUDA_ERROR_INVALID_VALUE;
@@ -52,6 +62,8 @@ static void measure(Launch *launch) {
     launch->has_explicit_cluster = shape->cluster[0];
     for (int axis = 0; axis < 3 && !launch->has_explicit_cluster; axis++)
         shape->cluster[axis] = 1;
+    for (int axis = 0; axis < 3; axis++)
+        shape->grid[axis] = (uint32_t)blocks_along(kernel, shape, axis);
     launch->block_threads = (uint32_t)volume(shape->block);
     launch->block_warps = (launch->block_threads + LANES - 1) / LANES;
     launch->cluster_blocks = (uint32_t)volume(shape->cluster);

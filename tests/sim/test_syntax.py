@@ -12,6 +12,8 @@ from harness.device import CudaError, Module
 from sim import forms, images, matrices
 from sim.ptx import HEADER, kernel, run
 
+FETCH = "tex.1d.v4.f32.f32 {%r0, %r1, %r2, %r3}, "
+
 only_simulated = pytest.mark.skipif(device.ON_GPU, reason="NVIDIA's driver has its own words")
 
 
@@ -26,12 +28,44 @@ only_simulated = pytest.mark.skipif(device.ON_GPU, reason="NVIDIA's driver has i
         ("(1 << 4) + 2 * 3", 22),
         ("~0 >> 60", 15),
         ("1 < 2 ? 8 : 9", 8),
+        ("((1U < 2U) - 2) >> 40", 2**32 - 1),
+        ("((-7 % 4) - 9) >> 40", 2**24 - 1),
+        ("1.5 < 2.0", 1),
+        ("%ntid.g", 1),
         ("WARP_SZ", 32),
         ("0f3F800000", 0x3F800000),
     ],
 )
 def test_constants(value, expected):
     assert run(kernel(f"mov.b32 %r0, {value}; st.u32 [%at], %r0;")).tolist() == [expected]
+
+
+def test_arithmetic_on_real_constants():
+    body = "mov.f32 %r0, 1.0 / 4.0 - 1.5 * 2.0 + 0.5; st.u32 [%at], %r0;"
+    assert run(kernel(body), np.zeros(1, "f")).tolist() == [-2.25]
+
+
+def test_real_constants_as_arguments():
+    add = """.func (.reg .f64 sum) add(.reg .f64 a, .reg .f32 b) {
+        cvt.f64.f32 sum, b; add.f64 sum, sum, a; ret;
+    }"""
+    body = ".reg .f64 x; call (x), add, (0.1, -2.5); st.f64 [%out], x;"
+    assert run(kernel(body, add), np.zeros(1, "d")).tolist() == [0.1 - 2.5]
+
+
+def test_arrays_as_operands():
+    body = """
+        ld.global.u32 %r0, table[1 + 2];
+        ld.global.u32 %r1, table[%thread + 1];
+        mov.u64 %q0, table[%thread]; ld.global.u32 %r2, [%q0];
+        add.u32 %r0, %r0, %r1; add.u32 %r0, %r0, %r2; st.u32 [%at], %r0;"""
+    source = kernel(body, ".global .u32 table[] = {1, 20, 300, 4000};")
+    assert run(source, block=2).tolist() == [4021, 4320]
+
+
+def test_the_one_initializer_of_a_common_variable_counts():
+    user = kernel("ld.global.u32 %r0, [v]; st.u32 [%at], %r0;", ".common .global .u32 v;")
+    assert run(device.link(user, HEADER + ".common .global .u32 v = 7;")).tolist() == [7]
 
 
 def test_initializers():
@@ -75,6 +109,11 @@ def test_a_file_as_an_editor_saves_it():
         (kernel("add.u32 %r0, %r1, %r99;"), "'%r99' is not declared"),
         (kernel("add.u32 %r0, %r1, %q0;"), "'%q0' is not a register of the type"),
         (kernel("add.u32 %r0, %r1;"), "expected ','"),
+        (kernel("ld.u32 %r0, %q0;"), "expected an address in brackets"),
+        (kernel("mov.f32 %r0, 1.0 + 1;"), "'+' cannot take these operands"),
+        (kernel(FETCH + "[%in, %out, {%r0}];"), "lacks independent samplers"),
+        (kernel(FETCH + "[%in, {%r0}], 0.5;"), "lacks depth comparison"),
+        (kernel(FETCH + "[%in, {%r0}], {%r1}, %r2;"), "lacks depth comparison"),
         (kernel("bra nowhere;"), "there is no label 'nowhere'"),
         (kernel("call missing;", ".extern .func missing();"), "'missing' is not defined"),
         (kernel("mov.u32 %r0, 1 / 0;"), "division by zero"),

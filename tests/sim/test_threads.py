@@ -231,6 +231,23 @@ def test_a_block_sends_to_its_neighbour_in_a_cluster():
     assert found.tolist() == [i ^ 32 for i in range(256)]
 
 
+def test_a_grid_may_count_clusters():
+    tuning = ".reqntid 1 .reqnctapercluster 2 .blocksareclusters"
+    source = kernel("mov.u32 %r0, %nctaid.x; st.u32 [%at], %r0;", tuning=tuning)
+    found = run(source.replace(".version 8.8", ".version 9.0"), np.zeros(7, "I"), grid=3)
+    assert found.tolist() == [6] * 6 + [0]
+
+
+@pytest.mark.parametrize(
+    ("tuning", "refused"), [(".explicitcluster", None), (".maxclusterrank 2", 4)]
+)
+def test_a_kernel_restricts_its_clusters(tuning, refused):
+    source = kernel("mov.u32 %r0, %cluster_nctarank; st.u32 [%at], %r0;", tuning=tuning)
+    assert run(source, grid=4, cluster=2).tolist() == [2] * 4
+    with pytest.raises(CudaError):
+        run(source, grid=4, cluster=refused)
+
+
 def test_a_bulk_copy_goes_to_several_blocks_and_is_added_up():
     body = """
         mbarrier.init.shared.b64 [gate], 1; mbarrier.arrive.expect_tx.shared.b64 _, [gate], 32;

@@ -134,7 +134,7 @@ ALWAYS_INLINE bool place(const Frame *frame, const Instruction *instruction, Mas
             SET_LANES(Register, to, ALL_LANES, *(const Element *)(from + spread.offsets[lane]));   \
         } else {                                                                                   \
             FOR_EACH_LANE(lane, lanes)                                                             \
-            to[lane] = (Register) * (const Element *)(from + spread.offsets[lane]);                \
+                to[lane] = (Register) * (const Element *)(from + spread.offsets[lane]);            \
         }                                                                                          \
     } while (0)
 
@@ -168,7 +168,8 @@ void OF_VARIANT(fast_load)(Frame *frame, const Instruction *instruction, Mask la
 }
 
 #define SCATTER(Element)                                                                           \
-    FOR_EACH_LANE(lane, lanes)((Element *)(spread.base + spread.offsets[lane]))[index] =           \
+    FOR_EACH_LANE(lane, lanes)                                                                     \
+    ((Element *)(spread.base + spread.offsets[lane]))[index] =                                     \
         (Element)read_lane(frame, source, lane)
 
 void OF_VARIANT(fast_store)(Frame *frame, const Instruction *instruction, Mask lanes) {

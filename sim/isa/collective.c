@@ -75,7 +75,7 @@ static void reduce(Frame *frame, const Instruction *instruction, Mask lanes) {
         if (members != reduced) {
             total = warp->posted[lane];
             FOR_EACH_LANE(other, members & ~((Mask)1 << lane))
-            total = combine(form->operation, form->types[0], total, warp->posted[other], 0);
+                total = combine(form->operation, form->types[0], total, warp->posted[other], 0);
             reduced = members;
         }
         write_lane(frame, instruction->operands[0], lane, total);
@@ -90,7 +90,7 @@ static void elect(const Thread *thread) {
 
 static void read_active_mask(Frame *frame, const Instruction *instruction, Mask lanes) {
     FOR_EACH_LANE(lane, lanes)
-    write_lane(frame, instruction->operands[0], lane, lanes);
+        write_lane(frame, instruction->operands[0], lane, lanes);
 }
 
 const Opcode collective_opcodes[] = {

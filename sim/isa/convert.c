@@ -17,12 +17,12 @@ static void move(Frame *frame, const Instruction *instruction, Mask lanes) {
     for (unsigned i = 0, at = 0; i < source_count; i++, at += source_bits) {
         uint64_t *word = words[at / 64];
         FOR_EACH_LANE(lane, lanes)
-        word[lane] = (at % 64 ? word[lane] : 0) |
-                     (read_lane(frame, sources[i], lane) & low_mask(source_bits)) << at % 64;
+            word[lane] = (at % 64 ? word[lane] : 0) |
+                         (read_lane(frame, sources[i], lane) & low_mask(source_bits)) << at % 64;
     }
     for (unsigned i = 0, at = 0; i < instruction->result_count; i++, at += result_bits)
         FOR_EACH_LANE(lane, lanes)
-    write_lane(frame, results[i], lane, words[at / 64][lane] >> at % 64);
+            write_lane(frame, results[i], lane, words[at / 64][lane] >> at % 64);
 }
 
 static double round_to_whole(double value, Rounding rounding) {

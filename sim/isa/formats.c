@@ -109,7 +109,7 @@ double least_normal(Type type) {
     return double_of((uint64_t)(1024 - bias(formats[type])) << 52);
 }
 
-double largest_finite(Type type) {
+static double largest_finite(Type type) {
     return decode(type, with_sign(type, false, first_special(type) - 1));
 }
 

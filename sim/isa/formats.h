@@ -41,7 +41,6 @@ uint64_t convert_nan(Type to, Type from, uint64_t bits);
 uint64_t encode(Type type, double value, Rounding rounding);
 uint64_t encode_integer(Type type, bool is_negative, uint64_t magnitude, Rounding rounding);
 double least_normal(Type type);
-double largest_finite(Type type);
 bool is_subnormal(Type type, uint64_t bits);
 
 static inline uint64_t flush_subnormal(Type type, uint64_t bits) {

@@ -245,7 +245,8 @@ static void fence(Frame *frame, const Instruction *instruction, Mask lanes) {
     order_release(frame->warp, frame->warp->cluster->channel);
 }
 
-uint64_t window_of(const Frame *frame, Space space) {
+/* What is added to an address in a space to make it generic. */
+static uint64_t window_of(const Frame *frame, Space space) {
     if (space == SPACE_CONST)
         return (uintptr_t)launch_of(frame)->program->data;
     return space == SPACE_SHARED ? SHARED_WINDOW : space == SPACE_LOCAL ? LOCAL_WINDOW : 0;

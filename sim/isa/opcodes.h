@@ -47,13 +47,6 @@ bool special_register_is_reserved_shared(uint32_t special);
 void read_special_register(Frame *frame, const Instruction *instruction, Mask lanes);
 void read_shared_address(Frame *frame, const Instruction *instruction, Mask lanes);
 
-/* The function of the device's runtime library that has this name, or null. */
-const Builtin *builtin_named(String name);
-bool builtin_uses_heap(const Builtin *builtin);
-
-/* The functions of that library that wait, and so are written in PTX. */
-extern const char grid_barrier_source[];
-
 /* Whether a comparison holds. */
 bool compare_integers(Word comparison, bool is_signed, uint64_t left, uint64_t right);
 bool compare_reals(Word comparison, double left, double right);
@@ -71,9 +64,6 @@ double float_extreme(bool is_maximum, double left, double right);
 
 /* The value of an integer type that is nearest. */
 uint64_t saturate(Type type, int64_t value);
-
-/* What is added to an address in a space to make it generic. */
-uint64_t window_of(const Frame *frame, Space space);
 
 enum { LARGEST_ACCESS = 128 };
 

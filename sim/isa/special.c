@@ -134,7 +134,7 @@ static void broadcast(Frame *frame, Operand result, Mask lanes, uint64_t value) 
         return;
     }
     FOR_EACH_LANE(lane, lanes)
-    write_lane(frame, result, lane, value);
+        write_lane(frame, result, lane, value);
 }
 
 void read_special_register(Frame *frame, const Instruction *instruction, Mask lanes) {
@@ -148,8 +148,8 @@ void read_special_register(Frame *frame, const Instruction *instruction, Mask la
     } else if (special == SPECIAL_TID ||
                (special >= SPECIAL_LANEID && special <= SPECIAL_LANEMASK_GT)) {
         FOR_EACH_LANE(lane, lanes)
-        write_lane(frame, result, lane,
-                   special == SPECIAL_TID ? indexes[lane] : lane_value(special, lane));
+            write_lane(frame, result, lane,
+                       special == SPECIAL_TID ? indexes[lane] : lane_value(special, lane));
     } else {
         broadcast(frame, result, lanes, uniform_value(frame->warp, special, axis));
     }

@@ -1,5 +1,6 @@
 /* Modules, and the linking of them into a program. */
 #include "sim/parse/parser.h"
+#include "sim/run/runtime.h"
 
 #include <stdlib.h>
 
@@ -118,7 +119,7 @@ static void resolve_undefined(Parser *parser) {
             continue;
         symbol->builtin = symbol->is_function ? builtin_named(symbol->name) : NULL;
         if (symbol->builtin)
-            program->uses_heap |= builtin_uses_heap(symbol->builtin);
+            program->uses_heap |= symbol->builtin->uses_heap;
         else
             report(&parser->diagnostics, symbol->first_use, "'%s' is not defined",
                    symbol->name.data);

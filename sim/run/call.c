@@ -130,8 +130,8 @@ static void copy_slots(Frame *source, const SlotArray *from, Frame *destination,
                        const SlotArray *to, Path path) {
     for (uint32_t i = 0; i < min_u32(from->count, to->count); i++)
         FOR_EACH_LANE(lane, path.lanes)
-    copy_slot(&(Thread){source, path.next, lane}, from->items[i],
-              &(Thread){destination, path.next, lane}, to->items[i]);
+            copy_slot(&(Thread){source, path.next, lane}, from->items[i],
+                      &(Thread){destination, path.next, lane}, to->items[i]);
 }
 
 static const Call *call_at(const Frame *frame, const Instruction *instruction) {
@@ -175,7 +175,7 @@ static void call_symbol(Path path, const Symbol *symbol) {
               caller->depth);
     uint32_t top = 0;
     FOR_EACH_LANE(lane, path.lanes)
-    top = max_u32(top, caller->top[lane]);
+        top = max_u32(top, caller->top[lane]);
     Frame *frame = new_frame(warp, function, path.lanes, top + FRAME_OVERHEAD);
     reserve_stack(&thread, frame->top[0]);
     frame->caller = caller;
@@ -201,8 +201,8 @@ void call_function(Path path) {
                   (unsigned long long)address);
         path.lanes = 0;
         FOR_EACH_LANE(lane, left)
-        path.lanes |= (Mask)(read_lane(path.frame, path.next->operands[0], lane) == address)
-                      << lane;
+            path.lanes |= (Mask)(read_lane(path.frame, path.next->operands[0], lane) == address)
+                          << lane;
         call_symbol(path, symbol);
     }
 }

@@ -62,7 +62,7 @@ void order_lanes(Warp *warp, Mask lanes) {
         warp->knows[warp->first_thread / LANES] = now;
     else
         FOR_EACH_LANE(lane, lanes)
-    warp->synced[lane] = now;
+            warp->synced[lane] = now;
 }
 
 void order_all(Cluster *cluster) {

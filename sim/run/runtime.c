@@ -1,8 +1,6 @@
 /* malloc, and the device's side of the CUDA runtime. Its streams and events are only handles. */
 #include "sim/run/runtime.h"
 
-#include "sim/isa/opcodes.h"
-
 enum { SOME_HANDLE = 16 };
 
 static uint64_t give(const Thread *thread, Argument pointer, uint64_t value, size_t size) {
@@ -220,8 +218,4 @@ const Builtin *builtin_named(String name) {
         return find(system_calls, name);
     const Builtin *builtin = find(runtime_calls, name);
     return builtin ? builtin : find(child_calls, name);
-}
-
-bool builtin_uses_heap(const Builtin *builtin) {
-    return builtin->uses_heap;
 }

@@ -41,6 +41,12 @@ struct Builtin {
     bool uses_heap;
 };
 
+/* The function that has this name, or null. */
+const Builtin *builtin_named(String name);
+
+/* The functions that wait, and so are written in PTX. */
+extern const char grid_barrier_source[];
+
 /* A launch, copy or fill that a kernel has asked for. */
 struct ChildLaunch {
     ChildLaunch *next;

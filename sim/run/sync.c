@@ -37,7 +37,7 @@ static Mask post(Path path) {
     }
     if (UNLIKELY(warp->is_tainted)) {
         FOR_EACH_LANE(lane, path.lanes)
-        warp->posted_taints[lane] = taint_of(path.frame, value, lane);
+            warp->posted_taints[lane] = taint_of(path.frame, value, lane);
         spread_taint(path.frame, instruction, path.lanes);
     }
     return named & warp->live;
@@ -47,13 +47,13 @@ static Mask post(Path path) {
 static Mask complete_lanes(Warp *warp, const Form *form) {
     Mask waiting = 0;
     FOR_EACH_PATH(path, warp)
-    waiting |= path->state == PATH_AT_COLLECTIVE && path->next->form == form ? path->lanes : 0;
+        waiting |= path->state == PATH_AT_COLLECTIVE && path->next->form == form ? path->lanes : 0;
     Mask complete = 0;
     for (Mask left = waiting, same; left; left &= ~same) {
         Mask members = warp->members[first_lane(left)] & warp->live;
         same = 0;
         FOR_EACH_LANE(lane, left)
-        same |= (Mask)((warp->members[lane] & warp->live) == members) << lane;
+            same |= (Mask)((warp->members[lane] & warp->live) == members) << lane;
         complete |= members & ~same ? 0 : same;
     }
     return complete;
@@ -99,7 +99,7 @@ static void give_reduction(const Path *path, const Barrier *barrier) {
                                             : barrier->true_count != 0;
     spread_taint(path->frame, path->next, path->lanes);
     FOR_EACH_LANE(lane, path->lanes)
-    write_lane(path->frame, path->next->operands[0], lane, result);
+        write_lane(path->frame, path->next->operands[0], lane, result);
 }
 
 static void try_barrier(Block *block, unsigned index) {
@@ -128,7 +128,7 @@ static void try_barrier(Block *block, unsigned index) {
         order_all(block->warps->cluster);
     else
         FOR_EACH_LANE(warp, waiting)
-    order_acquire(&block->warps[warp], barrier->clock);
+            order_acquire(&block->warps[warp], barrier->clock);
     *barrier = (Barrier){.clock = barrier->clock};
 }
 
@@ -162,21 +162,22 @@ static void check_converged(Warp *warp) {
     const Path *first = warp->paths;
     const Launch *launch = warp->worker->launch;
     FOR_EACH_PATH(path, warp)
-    if (path->next != first->next && launch->checks & CHECK_BARRIERS &&
-        (is_aligned(path->next) || is_aligned(first->next)))
-        fault(&(Thread){first->frame, first->next, first_lane(first->lanes)},
-              CUDA_ERROR_LAUNCH_FAILED,
-              "divergent barrier: %s of the same warp waits at another one, at %s",
-              describe_thread(warp, warp->first_thread + first_lane(path->lanes)).text,
-              describe_place(launch->program, path->next->place).text);
+        if (path->next != first->next && launch->checks & CHECK_BARRIERS &&
+            (is_aligned(path->next) || is_aligned(first->next)))
+            fault(&(Thread){first->frame, first->next, first_lane(first->lanes)},
+                  CUDA_ERROR_LAUNCH_FAILED,
+                  "divergent barrier: %s of the same warp waits at another one, at %s",
+                  describe_thread(warp, warp->first_thread + first_lane(path->lanes)).text,
+                  describe_place(launch->program, path->next->place).text);
 }
 
 /* A warp arrives as a whole, once all its lanes are at the barrier. */
 static void try_arriving(Warp *warp) {
     Mask arrived = 0;
     FOR_EACH_PATH(path, warp)
-    arrived |=
-        path->state == PATH_AT_BARRIER && path->barrier == warp->paths->barrier ? path->lanes : 0;
+        arrived |= path->state == PATH_AT_BARRIER && path->barrier == warp->paths->barrier
+                       ? path->lanes
+                       : 0;
     if (!arrived || arrived != warp->live)
         return;
     check_converged(warp);
@@ -219,8 +220,8 @@ static void try_cluster_barrier(Cluster *cluster) {
         warp->cluster_arrivals = 0;
         order_acquire(warp, cluster->barrier_clock);
         FOR_EACH_PATH(path, warp)
-        if (path->state == PATH_AT_CLUSTER_BARRIER)
-            resume(path);
+            if (path->state == PATH_AT_CLUSTER_BARRIER)
+                resume(path);
     }
 }
 

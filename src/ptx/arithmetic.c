@@ -228,8 +228,7 @@ void print_arithmetic(Printer *printer, Value value) {
     const uint32_t *operands = instruction->operands;
     switch (instruction->opcode) {
     case OP_LSHR:
-        /* ptxas would merge a rematerialized shift with the first, unless it is spelled otherwise.
-         */
+        /* Spelled alike, ptxas would merge a rematerialized shift with the first. */
         if (instruction->flags >= FLAG_COPY_NUMBER && instruction->type == TYPE_I32 &&
             target_has(printer->target, FEATURE_FUNNEL_SHIFT))
             put(printer, "\tshf.r.clamp.b32 #r, #v, 0, #v;\n", value, operands[0], operands[1]);

@@ -1,5 +1,4 @@
-/* Prints the line table, as .loc and .file directives, and calls on the rest of debug information.
- */
+/* Prints the line table, as .loc and .file directives, and then has the DWARF printed. */
 #include "ptx/debug.h"
 
 /* With DWARF, entries say what was inlined where. */

@@ -102,8 +102,8 @@ static const Row matrices[] = {
      "ldmatrix.sync.aligned.m8n8.x#1#2#3.b16", LOADS},
     {"ldmatrix.sync.aligned.m8n16.x{1|2|4}." PACKED SHARED_SPACE, "#1*b32(#3*)",
      "ldmatrix.sync.aligned.m8n16.x#1#3.b8x16.#2", LOADS},
-    {"ldmatrix.sync.aligned.m16n16.x{1=1,2|2=2,4}.trans.b8{|x16.b6x16_p32|x16.b4x16_"
-     "p64}" SHARED_SPACE,
+    {"ldmatrix.sync.aligned.m16n16.x{1=1,2|2=2,4}.trans.b8"
+     "{|x16.b6x16_p32|x16.b4x16_p64}" SHARED_SPACE,
      "#2*b32(#4*)", "ldmatrix.sync.aligned.m16n16.x#1.trans#4.b8#3", LOADS},
     {"stmatrix.sync.aligned.m8n8.x{1|2|4}{|.trans}.b16" SHARED_SPACE, "(#3* #1*b32)",
      "stmatrix.sync.aligned.m8n8.x#1#2#3.b16", STORES},
@@ -146,8 +146,7 @@ static const Row matrices[] = {
     {"mma.block.scale.m16n8k32.row.col." SCALED_TINY, SCALED,
      "mma.sync.aligned.m16n8k32" SCALED_TINY_PTX, MULTIPLIES},
 
-    /* A sparse A has half of its 16 rows' elements. Each k comes with its last sparsity selector.
-     */
+    /* A sparse A has half of its elements. Each k comes with its last sparsity selector. */
     {SPARSE ".m16n8k{16=16,3|32=32,1}.row.col.{f16.f16=f16,f16|f32.f32=f32,f16|bf16=f32,bf16}",
      "16x8:#4(8x#2:#5 #2x8:#5 16x8:#4 b32 u32=0..#3)",
      "mma.sp#1.sync.aligned.m16n8k#2.row.col.#4.#5.#5.#4", MULTIPLIES},

@@ -8,9 +8,9 @@ target_compile_options(sim_options INTERFACE -ffp-contract=off -fno-math-errno)
 add_library(sim_core STATIC
     driver/arrays.c driver/capture.c driver/context.c driver/copy.c driver/device.c driver/errors.c
     driver/graph.c driver/inputs.c driver/kernel.c driver/launch.c driver/link.c driver/lookup.c
-    driver/mappings.c driver/memory.c driver/module.c driver/objects.c driver/pools.c
-    driver/per_thread.c driver/unsupported.c
-    driver/stream.c driver/textures.c isa/async.c isa/collective.c isa/compare.c isa/control.c
+    driver/mappings.c driver/memory.c driver/module.c driver/objects.c driver/per_thread.c
+    driver/pools.c driver/stream.c driver/textures.c driver/unsupported.c
+    isa/async.c isa/collective.c isa/compare.c isa/control.c
     isa/convert.c isa/float.c isa/formats.c isa/general.c isa/integer.c isa/matrix.c isa/memory.c
     isa/special.c isa/surface.c isa/texture.c isa/video.c parse/constants.c parse/expression.c
     parse/form.c parse/function.c parse/instruction.c parse/layout.c parse/lexer.c parse/names.c

@@ -62,6 +62,7 @@ def test_wrong_types(call, expected):
         ("bar.sync(i32 16)", "argument 1 of '{}' must be from 0 to 15"),
         ("barrier(i32 0, i32 33)", "argument 2 of '{}' must be a multiple of 32 from 0 to 1024"),
         ("discard.L2(ptr %p, i64 64)", "argument 2 of '{}' must be 128"),
+        ("mbarrier.init.p0(ptr %p, i32 1, i32 1)", "argument 3 of '{}' must be 0"),
         ("membar(i32 3)", "argument 1 of '{}' has the reserved value 3"),
         ("membar(i32 -1)", "argument 1 of '{}' must be from 0 to 4"),
         ("cluster.barrier(i32 2)", "argument 1 of '{}' has the reserved value 2"),

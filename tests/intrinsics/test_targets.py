@@ -131,6 +131,24 @@ def test_an_operand_that_only_some_targets_take(name, signature, target, other):
     assert "one of the targets" in compiler.try_compile(source, options=[f"-arch={other}"]).log
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (("ff2f16x2.rz", f"{H}(2*float)"), ("ff2f16x2.rz", f"{H}(2*float, i1 0)")),
+        (("mbarrier.init.shared", f"({S}, i32)"), ("mbarrier.init.p3", f"({S}, i32, i32 0)")),
+        (("tcgen05.commit.shared.cg2", f"({S})"), ("tcgen05.commit.cg2.p3", f"({S})")),
+        (
+            ("cp.async.bulk.tensor.reduce.dec.tile.1d", f"({S}, ptr, i32, i64, i1 1)"),
+            ("cp.async.bulk.tensor.reduce.tile.1d", f"({S}, ptr, i32, i64, i32 4, i1 1)"),
+        ),
+    ],
+)
+def test_spellings_of_llvm_24(old, new):
+    sources = [declare_intrinsics(function_calling("f", *call)) for call in (old, new)]
+    first, second = (compiler.compile_ptx(each, options=["-arch=sm_100a"]) for each in sources)
+    assert first == second
+
+
 def test_a_module_has_one_texture_mode():
     separate = function_calling("f", "tex.1d.v4f32.s32", "4*float(2*i64, i32)")
     unified = function_calling("g", "tex.unified.1d.v4f32.s32", "4*float(i64, i32)")

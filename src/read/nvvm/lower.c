@@ -107,6 +107,10 @@ void nvvm_lower_intrinsic(const NvvmIntrinsic *intrinsic, const IntrinsicCall *c
              STRING_ARGUMENTS(call->name));
     if (intrinsic->is_misdeclared)
         fail_misdeclared(intrinsic, call);
+    if (nvvm_has_option(&intrinsic->prototype, call->argument_count) &&
+        intrinsic_immediate(call, call->argument_count - 1))
+        fail(call->llvm->diagnostics, call->position, "argument %u of '%.*s' must be 0",
+             call->argument_count, STRING_ARGUMENTS(call->name));
     Invocation invocation = {.intrinsic = intrinsic, .call = call, .builder = call->builder};
     gather_inputs(&invocation);
     if (row->lower)

@@ -128,7 +128,7 @@ static const Row memory[] = {
     {"applypriority{|.global}.L2.evict.normal", "(#1* u64=128..128)",
      "applypriority#1.L2::evict_normal", .effects = EFFECT_VOLATILE},
     {"discard{|.global}.L2", "(#1* u64=128..128)", "discard#1.L2", .effects = EFFECT_WRITES},
-    {"st.bulk{|.shared.cta=.shared::cta}", "(#1* b64 u64=0..0)", "st.bulk#1",
+    {"st.bulk{|.shared.cta=.shared::cta|=.shared::cta}*", "(#1* b64 u64=0..0)", "st.bulk#1",
      .effects = EFFECT_WRITES},
 
     {"tensormap.replace.{global.address=global_address,b64|rank=rank,b32}" TENSOR_MAP, "(#3* #2)",
@@ -158,6 +158,7 @@ const Family nvvm_memory = {"llvm.nvvm.", memory, COUNT_OF(memory)};
 #define STORE_MODES                                                                                \
     "tile.1d=1d,tile,1|tile.2d=2d,tile,2|tile.3d=3d,tile,3|tile.4d=4d,tile,4|tile.5d=5d,tile,5|"   \
     "im2col.3d=3d,im2col_no_offs,3|im2col.4d=4d,im2col_no_offs,4|im2col.5d=5d,im2col_no_offs,5"
+#define REDUCTIONS "add|min|max|inc|dec|and|or|xor"
 #define FLAG "pred=0..1"
 #define COMPLETES ".mbarrier::complete_tx::bytes"
 #define HINT "(|.L2::cache_hint)"
@@ -183,13 +184,16 @@ static const Row copies[] = {
     {"mbarrier.arrive{|.noinc}{|.shared}", "(#2*)", "cp.async.mbarrier.arrive#1#2.b64",
      .effects = EFFECTS_OF_FENCE},
 
-    {"bulk.global.to.shared.cluster",
-     "(.shared::cluster* .shared* .global* b32 b16 b64 " FLAG " " FLAG ")",
+    {"bulk.global.to.shared.cluster*",
+     "(.shared::cluster* .shared* .global* b32 b16 b64 " FLAG " " FLAG ")+",
      "cp.async.bulk.shared::cluster.global" COMPLETES "$6" MULTICAST "$7" HINT
      " [$0], [$2], $3, [$1]$6(|, $4)$7(|, $5)",
      .effects = EFFECTS_OF_COPY},
     {"bulk.global.to.shared.cta", "(.shared* .shared* .global* b32 b64 " FLAG ")",
      "cp.async.bulk.shared::cta.global" COMPLETES "$5" HINT " [$0], [$2], $3, [$1]$5(|, $4)",
+     .effects = EFFECTS_OF_COPY},
+    {"bulk.global.to.shared.cta", "(.shared* .shared* .global* b32 2*u32 b64 " FLAG " pred=0..0)+",
+     "cp.async.bulk.shared::cta.global" COMPLETES "$6" HINT " [$0], [$2], $3, [$1]$6(|, $5)",
      .effects = EFFECTS_OF_COPY},
     {"bulk.shared.cta.to.cluster", "(.shared::cluster* .shared* .shared* b32)",
      "cp.async.bulk.shared::cluster.shared::cta" COMPLETES " [$0], [$2], $3, [$1]",
@@ -201,12 +205,12 @@ static const Row copies[] = {
     {"bulk.prefetch.L2", "(.global* b32 b64 " FLAG ")",
      "cp.async.bulk.prefetch.L2.global$3" HINT " [$0], $1$3(|, $2)", .effects = EFFECT_VOLATILE},
 
-    {"bulk.tensor.g2s." LOAD_MODE, TO_CLUSTER " u32=0..2)",
+    {"bulk.tensor.g2s." LOAD_MODE "*", TO_CLUSTER " u32=0..2)+",
      TENSOR_TO_CLUSTER "$9(|.cta_group::1|.cta_group::2)" TENSOR_SOURCE "$7(|, $5)$8(|, $6)",
      .effects = EFFECTS_OF_COPY},
     {"bulk.tensor.g2s." LOAD_MODE, TO_CLUSTER ")",
      TENSOR_TO_CLUSTER TENSOR_SOURCE "$7(|, $5)$8(|, $6)", .effects = EFFECTS_OF_COPY},
-    {"bulk.tensor.g2s.cta." LOAD_MODE, "(.shared* .shared* * #3*s32 #4*b16 b64 " FLAG ")",
+    {"bulk.tensor.g2s.cta." LOAD_MODE, "(.shared* .shared* * #3*s32 #4*b16 b64 " FLAG ")+",
      "cp.async.bulk.tensor.#1.shared::cta.global.#2" COMPLETES "$6" HINT TENSOR_SOURCE "$6(|, $5)",
      .effects = EFFECTS_OF_COPY},
     {"bulk.tensor.prefetch." LOAD_MODE, "(* #3*s32 #4*b16 b64 " FLAG ")",
@@ -216,10 +220,13 @@ static const Row copies[] = {
      "(.shared* * #3*s32 b64 " FLAG ")",
      "cp.async.bulk.tensor.#1.global.shared::cta.#2.bulk_group$4" HINT " [$1, {$2}], [$0]$4(|, $3)",
      .effects = EFFECTS_OF_COPY},
-    {"bulk.tensor.reduce.{add|min|max|inc|dec|and|or|xor}.{" STORE_MODES "}",
-     "(.shared* * #4*s32 b64 " FLAG ")",
+    {"bulk.tensor.reduce.{" REDUCTIONS "}.{" STORE_MODES "}", "(.shared* * #4*s32 b64 " FLAG ")",
      "cp.reduce.async.bulk.tensor.#2.global.shared::cta.#1.#3.bulk_group$4" HINT
      " [$1, {$2}], [$0]$4(|, $3)",
+     .effects = EFFECTS_OF_COPY},
+    {"bulk.tensor.reduce.{" STORE_MODES "}", "(.shared* * #3*s32 b64 u32=0..7 " FLAG ")",
+     "cp.reduce.async.bulk.tensor.#1.global.shared::cta.$4(" REDUCTIONS ").#2.bulk_group$5" HINT
+     " [$1, {$2}], [$0]$5(|, $3)",
      .effects = EFFECTS_OF_COPY},
 };
 
@@ -235,7 +242,7 @@ const Family nvvm_copies = {"llvm.nvvm.cp.async.", copies, COUNT_OF(copies)};
 #define PHASE "{=,b64|.parity=.parity,b32}"
 
 static const Row memory_barriers[] = {
-    {"init{|.shared}", "(#1* b32)", "mbarrier.init#1.b64", .effects = EFFECTS_OF_FENCE},
+    {"init{|.shared|=.shared}*", "(#1* b32)+", "mbarrier.init#1.b64", .effects = EFFECTS_OF_FENCE},
     {"inval{|.shared}", "(#1*)", "mbarrier.inval#1.b64", .effects = EFFECTS_OF_FENCE},
     {"pending.count", "u32(b64)", .ptx = "mbarrier.pending_count.b64"},
     {ARRIVE "{|.shared}", "b64(#2*)", "mbarrier.arrive#1#2.b64", .effects = EFFECTS_OF_FENCE},

@@ -151,7 +151,7 @@ static uint32_t take_formals(const char **text, char end, Formal *formals) {
 Prototype nvvm_parse_signature(const char *signature, Formal *formals) {
     uint32_t results = take_formals(&signature, '(', formals);
     uint32_t parameters = take_formals(&signature, ')', formals + results);
-    return (Prototype){formals, results, results + parameters};
+    return (Prototype){formals, results, results + parameters, *signature == '+'};
 }
 
 /* Checking ----------------------------------------------------------------------------------- */
@@ -198,6 +198,13 @@ static bool values_fit(const Formal *formals, uint32_t formal_count, const LlvmC
     return next == type_count;
 }
 
+bool nvvm_has_option(const Prototype *prototype, uint64_t argument_count) {
+    if (!prototype->may_have_option)
+        return false;
+    const Formal *last = &prototype->formals[prototype->count - 1];
+    return argument_count > (uint64_t)last->first_value + last->value_count;
+}
+
 bool nvvm_prototype_fits(const Prototype *prototype, const LlvmContext *llvm, LlvmType function) {
     const LlvmTypeInfo *info = llvm_type(llvm, function);
     if (info->kind != LLVM_TYPE_FUNCTION || info->is_variadic)
@@ -205,11 +212,13 @@ bool nvvm_prototype_fits(const Prototype *prototype, const LlvmContext *llvm, Ll
     const LlvmTypeInfo *result = llvm_type(llvm, info->result);
     bool has_members = result->kind == LLVM_TYPE_STRUCT && result->count > 1;
     uint32_t results = prototype->result_count;
+    bool has_option = nvvm_has_option(prototype, info->count) &&
+                      llvm_type(llvm, info->members[info->count - 1])->kind == LLVM_TYPE_INTEGER;
     return values_fit(prototype->formals, results, llvm,
                       has_members ? result->members : &info->result,
                       has_members ? result->count : info->result != LLVM_VOID) &&
            values_fit(prototype->formals + results, prototype->count - results, llvm, info->members,
-                      info->count);
+                      info->count - has_option);
 }
 
 /* Spelling ----------------------------------------------------------------------------------- */

@@ -9,7 +9,8 @@
  *     16x8:bf16           a list: each thread's share of a matrix that a warp holds
  *     u32=8..64/8         a constant in this range, and a multiple of the step if one is given
  *     u32~0..15           the same, or else a register
- * signature.c lists the types. */
+ * signature.c lists the types. A `+` after the whole allows one more argument, which must be zero:
+ * LLVM 24 has added such operands, whose other values choose forms of a later PTX than ours. */
 #ifndef READ_NVVM_SIGNATURE_H
 #define READ_NVVM_SIGNATURE_H
 
@@ -54,10 +55,14 @@ typedef struct Prototype {
     const Formal *formals;
     uint32_t result_count; /* these come first */
     uint32_t count;
+    bool may_have_option; /* the `+` */
 } Prototype;
 
 /* `formals` has room for MOST_FORMALS. */
 Prototype nvvm_parse_signature(const char *signature, Formal *formals);
+
+/* Whether the last of so many arguments is the one that a `+` allows. */
+bool nvvm_has_option(const Prototype *prototype, uint64_t argument_count);
 
 bool nvvm_prototype_fits(const Prototype *prototype, const LlvmContext *llvm, LlvmType function);
 

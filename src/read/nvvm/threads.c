@@ -85,7 +85,7 @@ static const Row special_registers[] = {
     {"envreg{|1|2}{0|1|2|3|4|5|6|7|8|9}", "b32()", .ptx = "mov.b32 $0, %envreg#1#2"},
     {"envreg3{0|1}", "b32()", .ptx = "mov.b32 $0, %envreg3#1"},
     /* Time passes, and a thread may be moved. */
-    {"{clock|warpid|smid|pm0|pm1|pm2|pm3|globaltimer.lo=globaltimer_lo}", "u32()",
+    {"{clock|warpid|smid|pm0|pm1|pm2|pm3|pm4|globaltimer.lo=globaltimer_lo}", "u32()",
      "mov.u32 $0, %#1", .effects = EFFECT_VOLATILE},
     {"{clock64|globaltimer}", "u64()", "mov.u64 $0, %#1", .effects = EFFECT_VOLATILE},
 };

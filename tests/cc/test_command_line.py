@@ -90,8 +90,7 @@ def test_every_option_of_nvcc_is_known():
     options = re.findall(r"^(--[\w-]+).*? +\((-[\w-]+)\)", manual, re.MULTILINE)
     assert len(options) > 100
     for long, short in options:
-        for name in long, short:
-            assert "unknown option" not in cc("-h", name, "64", status=None).stderr
+        assert "unknown option" not in cc("-h", long, "64", short, "64", status=None).stderr
 
 
 def test_options_reach_c_sources_as_they_do_for_nvcc():

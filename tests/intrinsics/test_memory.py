@@ -3,8 +3,7 @@
 import numpy as np
 import pytest
 
-from harness import compiler, cuda
-from harness.device import Buffer, Module
+from harness import compiler
 from intrinsics.calls import kernel, put, run
 
 SHARED, GLOBAL = "ptr addrspace(3)", "ptr addrspace(1)"
@@ -58,27 +57,6 @@ def test_read_only_loads(name, type_name, size, alignment):
 def test_atomics(name, type_name, code, start, operand, end):
     body = f"call {type_name} @llvm.nvvm.atomic.{name}(ptr %out, {type_name} {operand})"
     assert run(kernel(body), np.array([start], code), block=64).tolist() == [end]
-
-
-def test_cudas_scoped_minima_and_maxima_keep_their_sign(tmp_path):
-    cuda.need_cuda()
-    source = """
-    template <class T> __device__ void update(long long *cells) {
-        atomicMin_block((T *)&cells[0], T(-2));
-        atomicMin_system((T *)&cells[1], T(-2));
-        atomicMax_block((T *)&cells[2], T(-2));
-        atomicMax_system((T *)&cells[3], T(-2));
-    }
-    extern "C" __global__ void test(long long *cells) {
-        update<int>(cells);
-        update<unsigned>(cells + 4);
-        update<long long>(cells + 8);
-        update<unsigned long long>(cells + 12);
-    }"""
-    ptx = cuda.cc("-ptx", "-arch=sm_90", cuda.write(tmp_path / "test.cu", source), "-o", "-").stdout
-    with Module(ptx) as module, Buffer.pack("q", [5] * 16) as cells:
-        module.launch("test", cells)
-        assert [cell & 0xFF for cell in cells.read("q")] == [254, 254, 5, 5, 5, 5, 254, 254] * 2
 
 
 def test_an_atomic_gives_the_old_value():

@@ -199,7 +199,6 @@ const Value *import_intrinsic(Importer *importer, const LlvmInstruction *instruc
         .builder = importer->builder,
         .options = importer->options,
         .name = callee->global->name,
-        .caller = importer->frame.function->name,
         .position = instruction->position,
         .arguments = arguments,
         .argument_count = site->argument_count,

@@ -24,8 +24,7 @@ typedef struct IntrinsicCall {
     LlvmContext *llvm;
     Builder *builder; /* its place is set; its `function` is the caller, with the launch bounds */
     const Options *options;
-    String name;   /* the whole of it, with any suffixes */
-    String caller; /* the name of the function that the input has the call in */
+    String name; /* the whole of it, with any suffixes */
     Position position;
     const Operand *arguments; /* metadata and tokens have no parts */
     uint32_t argument_count;

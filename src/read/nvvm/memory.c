@@ -18,19 +18,6 @@ static void lower_read_only_load(Invocation *invocation) {
     }
 }
 
-/* LLVM has only signed minima and maxima with a scope, and clang's CUDA headers use them for the
- * unsigned atomicMax_block and its kin too. Only the name of their function tells them apart. */
-static AtomicOperation intended_operation(AtomicOperation operation, String caller) {
-    static const char *const unsigned_functions[] = {"_ZL18__uAtomicM", "_ZL19__uAtomicM",
-                                                     "_ZL20__ullAtomicM", "_ZL21__ullAtomicM"};
-    if (operation != ATOMIC_SMIN && operation != ATOMIC_SMAX)
-        return operation;
-    for (size_t i = 0; i < COUNT_OF(unsigned_functions); i++)
-        if (string_starts_with(caller, string_of(unsigned_functions[i])))
-            return operation == ATOMIC_SMIN ? ATOMIC_UMIN : ATOMIC_UMAX;
-    return operation;
-}
-
 /* The row has the opcode and the AtomicOperation, and captures the scope first. */
 static void lower_atomic(Invocation *invocation) {
     const Row *row = invocation->intrinsic->row;
@@ -46,7 +33,7 @@ static void lower_atomic(Invocation *invocation) {
     access.scope = string_is(scope, "cta")   ? SCOPE_BLOCK
                    : string_is(scope, "sys") ? SCOPE_SYSTEM
                                              : SCOPE_DEVICE;
-    access.operation = intended_operation(row->detail, invocation->call->caller);
+    access.operation = row->detail;
     Value third = row->opcode == OP_COMPARE_SWAP ? inputs[2] : 0;
     invocation->results[0] =
         build(invocation->builder, (Instruction){.opcode = row->opcode,

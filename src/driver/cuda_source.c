@@ -118,7 +118,7 @@ static Words device_command(const Plan *plan, Architecture virtual) {
         *virtual.variant == 'f' ? (Architecture){.number = virtual.number} : virtual;
     ADD(arena, &command, "--cuda-device-only",
         architecture_name(arena, "--offload-arch=sm_", for_clang), PTX_FEATURE, "-Xclang",
-        "-disable-llvm-passes");
+        "-disable-llvm-passes", MARK_COPIES);
     if (*virtual.variant)
         add_word(arena, &command,
                  arena_format(arena, "-D__CUDA_ARCH_FAMILY_SPECIFIC__=%u0", virtual.number));

@@ -5,6 +5,11 @@
 
 #include "driver/plan.h"
 
+/* Options of clang's that let llptx tell which classes must be passed by their address. */
+#define MARK_COPIES                                                                                \
+    "-Xclang", "-fpass-by-value-is-noalias", "-Xclang", "-default-function-attr", "-Xclang",       \
+        "llptx-copies-are-noalias"
+
 /* Adds those of the host compiler's options that clang should get for one side. */
 void add_host_options(const Plan *plan, Words *command, bool is_device);
 

@@ -103,7 +103,7 @@ static Step *plan_device_side(Plan *plan, Unit *unit, Step *host) {
                                 "-target-cpu", gpu, "-tune-cpu", gpu, "-target-feature", "+ptx90",
                                 "-fcuda-is-device", "-fopenmp-is-target-device",
                                 "-fopenmp-host-ir-file-path", need(&plan->graph, step, host)));
-    ADD(arena, &step->command, TO_IR, "-O2", "-ffp-contract=fast", "-fno-math-errno",
+    ADD(arena, &step->command, TO_IR, MARK_COPIES, "-O2", "-ffp-contract=fast", "-fno-math-errno",
         "-fvisibility=protected", "-fno-stack-protector", "-U_FORTIFY_SOURCE", "-D__NO_INLINE__");
     if (plan->options->has_line_info || plan->options->debugs_device)
         add_word(arena, &step->command, "-gline-directives-only");

@@ -157,6 +157,8 @@ void traits_add_string(Reader *reader, FunctionTraits *traits, String key, Strin
         traits->flags |= float_mode_flags(string_is(value, "true"));
     else if (string_is(key, "unsafe-fp-math") && string_is(value, "true"))
         traits->flags |= LLVM_FUNCTION_UNSAFE_MATH;
+    else if (string_is(key, "llptx-copies-are-noalias"))
+        traits->flags |= LLVM_FUNCTION_MARKS_COPIES;
 }
 
 void traits_add_convention(FunctionTraits *traits, uint64_t convention) {

@@ -101,6 +101,7 @@ enum {
     LLVM_FUNCTION_KERNEL = 1 << 9, /* by calling convention, attribute or annotation */
     LLVM_FUNCTION_BLOCKS_ARE_CLUSTERS = 1 << 10,
     LLVM_FUNCTION_EXPLICIT_CLUSTER = 1 << 11, /* it states a cluster size, if only of zero */
+    LLVM_FUNCTION_MARKS_COPIES = 1 << 12, /* a byval without noalias is the caller's own object */
 };
 
 /* Launch bounds, from "nvvm.*" attributes or annotations. Zero is "not stated", for each axis. */

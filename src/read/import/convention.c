@@ -13,6 +13,7 @@ typedef struct Planner {
     Importer *importer;
     Arena *arena; /* for what the convention keeps */
     bool is_kernel;
+    bool marks_copies; /* see LLVM_FUNCTION_MARKS_COPIES */
 } Planner;
 
 uint32_t by_value_alignment(const Importer *importer, LlvmParameter attributes) {
@@ -65,6 +66,13 @@ static void set_bytes(Parameter *parameter, const LlvmTypeInfo *type, uint32_t l
         max_u32(min_u32(type->alignment, PARAMETER_ALIGNMENT_LIMIT), least_alignment);
 }
 
+/* For a GPU, clang makes every class byval, even one that C++ forbids to copy as bytes. */
+static bool is_copied(const Planner *planner, LlvmParameter attributes) {
+    return attributes.flags & LLVM_PARAMETER_BY_VALUE &&
+           (planner->is_kernel || !planner->marks_copies ||
+            attributes.flags & LLVM_PARAMETER_NO_ALIAS);
+}
+
 static Transfer plan_transfer(const Planner *planner, LlvmType type, LlvmParameter attributes,
                               Parameter *parameter) {
     Importer *importer = planner->importer;
@@ -76,7 +84,7 @@ static Transfer plan_transfer(const Planner *planner, LlvmType type, LlvmParamet
         REFUSE(importer, "a function cannot take or return a value of type %s",
                type_spelling(importer, type));
 
-    if (attributes.flags & LLVM_PARAMETER_BY_VALUE) {
+    if (is_copied(planner, attributes)) {
         const LlvmTypeInfo *pointee = type_info(importer, attributes.by_value_type);
         if (pointee->size > BY_VALUE_SIZE_LIMIT)
             REFUSE(importer, "a byval parameter is larger than the limit of 1 MiB");
@@ -114,7 +122,7 @@ const Convention *make_convention(Importer *importer, Arena *arena, LlvmType typ
                                   const LlvmAttributes *attributes, bool is_kernel,
                                   bool takes_launch) {
     const LlvmTypeInfo *function = type_info(importer, type);
-    Planner planner = {importer, arena, is_kernel};
+    Planner planner = {importer, arena, is_kernel, attributes->flags & LLVM_FUNCTION_MARKS_COPIES};
     uint32_t count = (uint32_t)function->count;
     Transfer *transfers = ALLOCATE_RAW(arena, Transfer, count);
     Convention *convention = ALLOCATE(arena, Convention, 1);

@@ -142,10 +142,35 @@ static void deferred_copies() {
     EQUAL(results[2], 122);
 }
 
+struct Owner {
+    int *releases;
+    explicit Owner(int *releases) : releases(releases) {
+    }
+    Owner(Owner &&other) : releases(other.releases) {
+        other.releases = nullptr;
+    }
+    ~Owner() {
+        if (releases)
+            ++*releases;
+    }
+};
+
+static void release(Owner given) {
+    Owner taken(static_cast<Owner &&>(given));
+}
+
+static void moved_arguments() {
+    int releases = 0;
+#pragma omp target map(releases)
+    release(Owner(&releases));
+    EQUAL(releases, 1);
+}
+
 static void run_cases() {
     RUN(complex_sums)
     RUN(virtual_calls)
     RUN(constructors)
+    RUN(moved_arguments)
     RUN(lambdas)
     RUN(members)
     RUN(deferred_copies)

@@ -139,8 +139,7 @@ static Cell *byte_cell(Worker *worker, Shadow *shadow, uint32_t address) {
     return &shadow->bytes[address];
 }
 
-/* The cell for the access that starts at a target, and in `*size` how many of its bytes that has.
- */
+/* The cell for the access that starts at a target, and in `*size` how many bytes it covers. */
 static Cell *cell_at(const Thread *thread, Target target, size_t *size) {
     Cell *word = &target.block->shadow->words[target.address / 4];
     *size = word->write != STAMP_SPLIT && target.address % 4 == 0 && *size >= 4 ? 4 : 1;

@@ -24,7 +24,7 @@ TARGETS = ["sm_90", "sm_75", "sm_90", "sm_80", "sm_90", "sm_60"]
 
 @functools.cache
 def passes() -> list[str]:
-    log = compiler.try_compile("", options=["--disable-pass="]).log
+    log = compiler.try_compile("", options=["--disable-pass=?"]).log
     return log.partition("the passes are ")[2].strip().split(", ")
 
 

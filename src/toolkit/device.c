@@ -4,6 +4,7 @@
 #include "toolkit/locations.h"
 
 #include <dlfcn.h>
+#include <signal.h>
 #include <stdlib.h>
 
 static const struct {
@@ -28,8 +29,21 @@ bool device_choice(DeviceChoice *choice) {
     return true;
 }
 
+/* The kernel gives a signal to any thread that does not block it. So the driver's threads, which
+ * inherit the mask, must block those that a build waits for. Returns the mask as it was. */
+static sigset_t block_awaited_signals(void) {
+    static const int awaited[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+    sigset_t blocked;
+    sigset_t mask;
+    sigemptyset(&blocked);
+    for (size_t i = 0; i < COUNT_OF(awaited); i++)
+        sigaddset(&blocked, awaited[i]);
+    pthread_sigmask(SIG_BLOCK, &blocked, &mask);
+    return mask;
+}
+
 /* The library stays loaded even on failure: a driver may have started threads. */
-const char *device_load(Arena *arena, bool is_simulator, Device *device) {
+static const char *start_driver(Arena *arena, bool is_simulator, Device *device) {
     if (is_simulator && !find_simulator_folder(arena))
         return SIMULATOR_IS_MISSING;
     const char *path = is_simulator ? own_path(arena, "/sim/libcuda.so.1") : "libcuda.so.1";
@@ -47,6 +61,13 @@ const char *device_load(Arena *arena, bool is_simulator, Device *device) {
     if (!error)
         error = device->cuDeviceGet(&device->handle, 0);
     return error ? device_error(arena, device, error) : NULL;
+}
+
+const char *device_load(Arena *arena, bool is_simulator, Device *device) {
+    sigset_t mask = block_awaited_signals();
+    const char *why_not = start_driver(arena, is_simulator, device);
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
+    return why_not;
 }
 
 int device_count(const Device *device) {
@@ -74,8 +95,10 @@ static const char *open_driver(Arena *arena, bool is_simulator, Device *device) 
     const char *why = device_load(arena, is_simulator, device);
     if (why)
         return why;
+    sigset_t mask = block_awaited_signals();
     /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): it takes a message for null */
     CUresult error = device->cuCtxCreate_v2(&device->context, 0, device->handle);
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
     return error ? device_error(arena, device, error) : NULL;
 }
 

@@ -1,6 +1,7 @@
 """What a build says, and what it leaves behind, when it fails or is stopped."""
 
 import os
+import re
 import pty
 import signal
 import subprocess
@@ -9,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from harness.build import LLPTX
+from harness.build import LLPTX, run
 from harness.cuda import ENVIRONMENT, cc, write
 
 
@@ -84,12 +85,12 @@ exec cc "$@"
 """
 
 
-def start_slow_build(*flags, makeflags="", pass_fds=()):
+def start_slow_build(*flags, command=("cc", "-c"), makeflags="", pass_fds=()):
     write("slow-cc", SLOW_COMPILER).chmod(0o755)
     write("started", "")
     sources = [write(f"{name}.c", "") for name in "abcd"]
     return subprocess.Popen(
-        [LLPTX, "cc", "-ccbin", "./slow-cc", "-c", *flags, *sources],
+        [LLPTX, *command, "-ccbin", "./slow-cc", *flags, *sources],
         env={**os.environ, **ENVIRONMENT, "MAKEFLAGS": makeflags},
         pass_fds=pass_fds,
         preexec_fn=lambda: [signal.signal(number, signal.SIG_DFL) for number in ENDINGS],  # noqa: PLW1509
@@ -120,6 +121,30 @@ def test_an_interrupted_build_leaves_nothing(scratch, ending):
     assert Path("a.o").read_text() == "old"
     assert not list(scratch.iterdir())
     assert not any(Path("/proc", number).exists() for number in compilers)
+
+
+DRIVER_WITH_A_THREAD = """#include <pthread.h>
+#include <unistd.h>
+static void *idle(void *nothing) { for (;;) pause(); return nothing; }
+__attribute__((constructor)) static void start(void) {
+    pthread_t thread;
+    pthread_create(&thread, 0, idle, 0);
+}"""
+
+
+def test_the_drivers_threads_take_none_of_a_builds_signals(scratch, monkeypatch):
+    """NVIDIA's driver has threads. One that took the news of a step's end would stall it."""
+    run("cc", "-shared", "-fPIC", write("driver.c", DRIVER_WITH_A_THREAD), "-o", "libcuda.so.1")
+    monkeypatch.setenv("LD_LIBRARY_PATH", str(Path.cwd()))
+    monkeypatch.setitem(ENVIRONMENT, "LLPTX_DEVICE", "")
+    build = start_slow_build("-t2", command=["run"])
+    wait_for_compiles(2)
+    (thread,) = (t for t in Path(f"/proc/{build.pid}/task").iterdir() if t.name != str(build.pid))
+    blocked = int(re.search(r"SigBlk:\s*(\w+)", (thread / "status").read_text())[1], 16)
+    build.terminate()
+    assert build.wait(60) == -signal.SIGTERM
+    assert not list(scratch.iterdir())
+    assert all(blocked >> number - 1 & 1 for number in [signal.SIGCHLD, *ENDINGS])
 
 
 @pytest.mark.parametrize("style", ["descriptors", "fifo"])

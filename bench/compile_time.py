@@ -4,7 +4,6 @@ compared on the jobs that it and llptx both accept. Times are CPU times."""
 import argparse
 import itertools
 import resource
-import statistics
 import sys
 import tempfile
 import time
@@ -47,15 +46,13 @@ def children_seconds() -> float:
 
 
 class Llvm:
-    """`opt` and `llc`, less what they take on an empty module. Linking the job's modules and
-    libdevice comes first and is not counted, which is to LLVM's advantage."""
+    """`opt` and `llc`. Linking the job's modules and libdevice comes first and is not counted,
+    which is to LLVM's advantage."""
 
     TOOLS = ("llvm-link-22", "opt-22", "llc-22")
 
     def __init__(self, scratch: Path) -> None:
         self.linked, self.optimized = scratch / "linked.ll", scratch / "optimized.bc"
-        self.linked.write_text("")
-        self.start_up = statistics.median(self._compile("-O3", "sm_90") for _ in range(11))
 
     def _compile(self, level: str, architecture: str) -> float:
         flags = [level, "-mtriple=nvptx64-nvidia-cuda", f"-mcpu={architecture}", "-mattr=+ptx88"]
@@ -73,45 +70,63 @@ class Llvm:
                 library = tools.need("libdevice")
                 build.run(*link, "--only-needed", "--internalize", self.linked, library)
             level, target = settings.get("-opt", "3"), settings["-arch"].replace("compute", "sm")
-            return self._compile(f"-O{level}", target) - self.start_up
+            return self._compile(f"-O{level}", target)
         except build.CommandError:
             return None
 
+    def start_up(self, _: Job) -> float:
+        self.linked.write_text("")
+        return self._compile("-O3", "sm_90")
 
-def find_peers(names: list[str], scratch: Path, verifies: bool) -> dict[str, Timer]:
-    peers: dict[str, Timer] = {}
+
+@dataclass(frozen=True)
+class Compiler:
+    timer: Timer
+    start_up: Timer = lambda _: 0  # the part of the time that is not counted
+
+
+def find_peers(names: list[str], scratch: Path, verifies: bool) -> dict[str, Compiler]:
+    peers = {}
     if "libnvvm" in names:
         if path := tools.libnvvm():
-            peers["libNVVM"] = Libnvvm(path, verifies)
+            peers["libNVVM"] = Compiler(Libnvvm(path, verifies))
         else:
             print("libNVVM is not installed.")
     if "llvm" in names:
         if all(map(tools.program, Llvm.TOOLS)):
-            peers["opt + llc 22"] = Llvm(scratch)
+            llvm = Llvm(scratch)
+            peers["opt + llc 22"] = Compiler(llvm, llvm.start_up)
         else:
             print("LLVM 22's tools are not installed.")
     return peers
 
 
-def time_jobs(timer: Timer, jobs: list[Job], repeats: int) -> list[float | None]:
-    """Each job's least time. One compile goes first, untimed, to load the compiler."""
-    timer(jobs[0])
-    rounds = [[timer(job) for job in jobs] for _ in range(repeats)]
-    return [
-        min((seconds for seconds in times if seconds is not None), default=None)
-        for times in zip(*rounds, strict=True)
-    ]
+def least_time(rounds: list[tuple[float | None, float | None]]) -> float | None:
+    """From a job's time and the start-up's in each round."""
+    times = [(whole, start) for whole, start in rounds if whole is not None and start is not None]
+    return min(whole for whole, _ in times) - min(start for _, start in times) if times else None
+
+
+def time_jobs(compilers: list[Compiler], jobs: list[Job], repeats: int) -> list[list[float | None]]:
+    """Each compiler's least time for each job. They take turns, so that a slow spell of the machine
+    falls on all of them. A turn begins with an untimed compile, which loads the compiler."""
+    rounds: list[list[list[tuple[float | None, float | None]]]] = [[] for _ in compilers]
+    for _ in range(repeats):
+        for each, its_rounds in zip(compilers, rounds, strict=True):
+            each.timer(jobs[0])
+            its_rounds.append([(each.timer(job), each.start_up(job)) for job in jobs])
+    return [[least_time(list(times)) for times in zip(*its, strict=True)] for its in rounds]
 
 
 def print_group(
-    group: str, jobs: list[Job], llptx: Timer, peers: dict[str, Timer], repeats: int
+    group: str, jobs: list[Job], llptx: Compiler, peers: dict[str, Compiler], repeats: int
 ) -> bool:
     """Returns whether llptx compiled every job."""
-    ours = time_jobs(llptx, jobs, repeats)
+    ours, *theirs = time_jobs([llptx, *peers.values()], jobs, repeats)
     done = [seconds for seconds in ours if seconds is not None]
     print(f"{group:20}{'':14}{f'{len(done)}/{len(jobs)}':>9}{1000 * sum(done):11.1f}", flush=True)
-    for name, timer in peers.items():
-        pairs = zip(ours, time_jobs(timer, jobs, repeats), strict=True)
+    for name, times in zip(peers, theirs, strict=True):
+        pairs = zip(ours, times, strict=True)
         both = [(own, peer) for own, peer in pairs if own is not None and peer is not None]
         row = f"{'':20}{name:14}{f'{len(both)}/{len(jobs)}':>9}"
         if both:
@@ -134,7 +149,7 @@ def main() -> int:
         jobs = find_jobs(options.jobs) if options.jobs else own_jobs(Path(scratch))
         if not jobs:
             parser.error(f"{options.jobs} holds no .ll or .bc file")
-        llptx = Libnvvm(nvvm.OURS, options.verify)
+        llptx = Compiler(Libnvvm(nvvm.OURS, options.verify))
         peers = find_peers(options.peers.split(","), Path(scratch), options.verify)
         print(f"{'Compile time':20}{'peer':14}{'jobs':>9}   llptx ms    peer ms  times faster")
         complete = [

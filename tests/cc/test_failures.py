@@ -1,8 +1,8 @@
 """What a build says, and what it leaves behind, when it fails or is stopped."""
 
 import os
-import re
 import pty
+import re
 import signal
 import subprocess
 import time

@@ -13,6 +13,7 @@ static void print_definition(Printer *printer, SymbolId name, const Function *fu
     FunctionState *state = &printer->function;
     *state = (FunctionState){
         .symbol = name,
+        .source = function,
         .number = state->number,
         .selection = select_instructions(printer->program, function),
         .registers = ALLOCATE(scratch, Register, function->body.instructions.count),

@@ -172,14 +172,44 @@ static void print_store(Printer *printer, const Instruction *store) {
     }
 }
 
+/* Whether the thread may run a fence, or anything else that acquires, in this function or after. */
+static bool may_acquire(const Program *program, const Function *function) {
+    const Body *body = &function->body;
+    for (Value value = 1; value < body->instructions.count; value++) {
+        const Instruction *instruction = instruction_at(body, value);
+        unsigned effects = instruction_effects(program, body, instruction);
+        if (effects & EFFECT_SYNCHRONIZES ||
+            (effects & EFFECTS_KEPT && !is_memory_operation(instruction) &&
+             !is_terminator(instruction)))
+            return true;
+    }
+    return !function->is_kernel;
+}
+
+/* Whether an atomic operation can be a red, which gives no value and is faster. But it is not a
+ * read, so a later fence would acquire nothing through it. ptxas makes the same choice, except in
+ * relocatable code with a call, even one that it adds itself for a division. */
+static bool is_reduction(Printer *printer, Value value) {
+    FunctionState *state = &printer->function;
+    const Instruction *atomic = selected(printer, value);
+    if (atomic->opcode != OP_ATOMIC || atomic->access.operation == ATOMIC_EXCHANGE ||
+        state->selection.uses[value] > 1)
+        return false;
+    if (state->acquires == ACQUIRES_UNKNOWN)
+        state->acquires =
+            may_acquire(printer->program, state->source) ? ACQUIRES_PERHAPS : ACQUIRES_NEVER;
+    return state->acquires == ACQUIRES_NEVER;
+}
+
 /* A bare atom is relaxed and has the device's scope, which covers all who can see shared memory. */
-static void print_atomic_mnemonic(Printer *printer, Access access) {
+static void print_atomic_mnemonic(Printer *printer, const char *mnemonic, Access access) {
     static const char *const orderings[] = {"", "", ".acquire", ".release", ".acq_rel", ".acq_rel"};
     const char *ordering = has_memory_model(printer) ? orderings[access.ordering] : "";
     bool is_default = access.scope == SCOPE_DEVICE || access.space == SPACE_SHARED;
     bool has_scope =
         *ordering || (!is_default && target_has(printer->target, FEATURE_ATOMIC_SCOPES));
-    put(printer, "\tatom#s#s#s", ordering, has_scope ? scope_modifier(printer, access.scope) : "",
+    put(printer, "\t#s#s#s#s", mnemonic, ordering,
+        has_scope ? scope_modifier(printer, access.scope) : "",
         space_modifier(printer, access.space));
 }
 
@@ -200,7 +230,8 @@ static void print_atomic(Printer *printer, Value value) {
     Access access = atomic->access;
     Type type = atomic->type;
     print_fence_before(printer, access);
-    print_atomic_mnemonic(printer, access);
+    bool has_result = !is_reduction(printer, value);
+    print_atomic_mnemonic(printer, has_result ? "atom" : "red", access);
     if (atomic->opcode == OP_COMPARE_SWAP) {
         if (type_size(type) == 2)
             require_feature(printer, FEATURE_COMPARE_SWAP_16);
@@ -212,8 +243,10 @@ static void print_atomic(Printer *printer, Value value) {
         if (adds_halves && (type == TYPE_F16 || type == TYPE_F16X2))
             require_feature(printer,
                             type == TYPE_F16 ? FEATURE_ATOMIC_ADD_F16 : FEATURE_ATOMIC_ADD_F16X2);
-        put(printer, ".#s#s.#s #r, ", operations[access.operation].name,
-            adds_halves ? ".noftz" : "", spell(type, operations[access.operation].reading), value);
+        put(printer, ".#s#s.#s ", operations[access.operation].name, adds_halves ? ".noftz" : "",
+            spell(type, operations[access.operation].reading));
+        if (has_result)
+            put(printer, "#r, ", value);
         print_address(printer, operands[0], access_offset(atomic), access.space);
         put(printer, ", #v;\n", operands[1]);
     }

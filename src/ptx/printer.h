@@ -22,7 +22,8 @@ typedef struct SymbolState {
 
 /* The function that is being printed. */
 typedef struct FunctionState {
-    SymbolId symbol;
+    SymbolId symbol; /* the function, or an alias that gets a copy of it */
+    const Function *source;
     uint32_t number; /* counts the definitions */
     Selection selection;
     Register *registers; /* of each value that owns one; zero until it is mentioned */
@@ -31,6 +32,7 @@ typedef struct FunctionState {
     uint32_t *slot_offsets; /* each plus one; zero until the slot is mentioned */
     uint32_t frame_size;
     uint32_t frame_alignment;
+    enum { ACQUIRES_UNKNOWN, ACQUIRES_NEVER, ACQUIRES_PERHAPS } acquires;
 } FunctionState;
 
 typedef struct Printer {

@@ -134,6 +134,46 @@ def test_orderings_and_scopes(operation, new, old):
         assert found == expected.split()
 
 
+ACQUIRERS = [
+    "fence acquire",
+    "load atomic i32, ptr %p acquire, align 4",
+    "call void @llvm.nvvm.membar.gl()",
+    'call void asm sideeffect "membar.gl;", ""()',
+    "call void @elsewhere()",
+]
+
+
+@pytest.mark.parametrize(
+    ("convention", "after", "expected"),
+    [
+        ("ptx_kernel", "store volatile i32 0, ptr %p", "red"),
+        ("ptx_kernel", "store i32 %old, ptr %p", "atom"),
+        ("", "", "atom"),
+        *(("ptx_kernel", after, "atom") for after in ACQUIRERS),
+    ],
+)
+def test_an_update_reads_if_anything_may_depend_on_that(convention, after, expected):
+    ir = f"""
+        declare void @elsewhere()
+        declare void @llvm.nvvm.membar.gl()
+        define {convention} void @f(ptr %p) {{
+            %old = atomicrmw add ptr %p, i32 1 monotonic
+            {after}
+            ret void
+        }}"""
+    assert re.findall(r"\t(red|atom)\.", compiled(ir, "-arch=sm_90")) == [expected]
+
+
+def test_an_update_in_the_copy_that_an_alias_gets():
+    ir = """
+        @g = alias void (ptr), ptr @f
+        define weak void @f(ptr %p) {
+            atomicrmw add ptr %p, i32 1 monotonic
+            ret void
+        }"""
+    assert re.findall(r"\t(red|atom)\.", compiled(ir, "-arch=sm_90")) == ["atom", "atom"]
+
+
 def test_an_option_narrows_the_unnamed_scope():
     ir = """
         define void @f(ptr %p) {

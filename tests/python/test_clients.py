@@ -81,7 +81,7 @@ def test_numba(how, python, tmp_path):
     assert lto == (["asked for", "links a source", "links LTO code"] if how == "call" else [])
     assert (tmp_path / "log").read_text().count("on to NVIDIA's") == len(lto)
     assert "<unnamed>:1:12: error:" in error
-    assert "atom.global.add" in counter  # at the scope of the device
+    assert "red.global.add" in counter  # at the scope of the device
 
 
 @needs("numba_cuda")

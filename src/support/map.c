@@ -1,11 +1,17 @@
-/* Open addressing with linear probing, at most half full. A slot whose hash is zero is free. */
+/* Open addressing, at most half full. A slot whose hash is zero is free. */
 #include "support/map.h"
 
+/* Slots are what a large map touches at random, so they are small, and the entries lie apart. */
 typedef struct StringSlot {
-    String key;
     uint32_t hash;
-    uint32_t value;
+    uint32_t entry;
 } StringSlot;
+
+typedef struct StringEntry {
+    const char *key;
+    uint32_t length;
+    uint32_t value;
+} StringEntry;
 
 typedef struct IntegerSlot {
     uint64_t key;
@@ -47,16 +53,32 @@ static uint32_t capacity_for(uint32_t count) {
     return capacity;
 }
 
+/* Names that differ only in their last digit tend to come together, so they get neighbouring slots.
+ * A probe's stride is odd, and long enough to step over ten of them. */
+enum { STRING_STRIDE = 11 };
+
+static uint32_t hash_key(String key) {
+    if (!key.length)
+        return OCCUPIED;
+    key.length--;
+    return (hash_string(key) + (uint8_t)key.data[key.length]) | OCCUPIED;
+}
+
+static String key_at(const StringMap *map, const StringSlot *slot) {
+    return (String){map->entries[slot->entry].key, map->entries[slot->entry].length};
+}
+
 static StringSlot *find_string(const StringMap *map, String key, uint32_t hash) {
-    for (uint32_t index = hash;; index++) {
+    for (uint32_t index = hash;; index += STRING_STRIDE) {
         StringSlot *slot = &map->slots[index & (map->capacity - 1)];
-        if (!slot->hash || (slot->hash == hash && string_equals(slot->key, key)))
+        if (!slot->hash || (slot->hash == hash && string_equals(key_at(map, slot), key)))
             return slot;
     }
 }
 
 uint32_t string_map_get(const StringMap *map, String key) {
-    return map->count ? find_string(map, key, hash_string(key) | OCCUPIED)->value : 0;
+    const StringSlot *slot = map->count ? find_string(map, key, hash_key(key)) : NULL;
+    return slot && slot->hash ? map->entries[slot->entry].value : 0;
 }
 
 void string_map_reserve(Arena *arena, StringMap *map, uint32_t count) {
@@ -65,20 +87,28 @@ void string_map_reserve(Arena *arena, StringMap *map, uint32_t count) {
     StringMap old = *map;
     map->capacity = capacity_for(count);
     map->slots = ALLOCATE(arena, StringSlot, map->capacity);
-    for (uint32_t i = 0; i < old.capacity; i++)
-        if (old.slots[i].hash)
-            *find_string(map, old.slots[i].key, old.slots[i].hash) = old.slots[i];
+    map->entries = ALLOCATE_RAW(arena, StringEntry, map->capacity / 2);
+    if (old.count)
+        memcpy(map->entries, old.entries, old.count * sizeof(StringEntry));
+    for (uint32_t i = 0; i < old.capacity; i++) {
+        if (!old.slots[i].hash)
+            continue;
+        uint32_t index = old.slots[i].hash;
+        while (map->slots[index & (map->capacity - 1)].hash)
+            index += STRING_STRIDE;
+        map->slots[index & (map->capacity - 1)] = old.slots[i];
+    }
 }
 
 uint32_t *string_map_slot(Arena *arena, StringMap *map, String key) {
     string_map_reserve(arena, map, map->count + 1);
-    uint32_t hash = hash_string(key) | OCCUPIED;
+    uint32_t hash = hash_key(key);
     StringSlot *slot = find_string(map, key, hash);
     if (!slot->hash) {
-        *slot = (StringSlot){key, hash, 0};
-        map->count++;
+        *slot = (StringSlot){hash, map->count};
+        map->entries[map->count++] = (StringEntry){key.data, key.length, 0};
     }
-    return &slot->value;
+    return &map->entries[slot->entry].value;
 }
 
 static IntegerSlot *find_integer(const IntegerMap *map, uint64_t key) {

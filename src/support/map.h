@@ -14,6 +14,7 @@ uint32_t hash_string(String string);
 
 typedef struct StringMap {
     struct StringSlot *slots;
+    struct StringEntry *entries; /* room for half as many */
     uint32_t count;
     uint32_t capacity; /* zero or a power of two */
 } StringMap;

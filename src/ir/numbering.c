@@ -8,6 +8,10 @@
 
 enum { CHAIN_LIMIT = 4, FIRST_TABLE_SIZE = 64 };
 
+/* Constants that are close tend to come together, as offsets and cases do, so a run of them gets
+ * neighbouring slots. A probe steps over a whole run. */
+enum { RUN_LENGTH = 64, STRIDE = RUN_LENGTH + 3 };
+
 static bool has_list(const Instruction *instruction) {
     return opcode_info[instruction->opcode].operand_count == OPERANDS_IN_LIST;
 }
@@ -22,7 +26,7 @@ static uint32_t hash_instruction(const Body *body, const Instruction *instructio
     }
     uint64_t rest = (uint64_t)instruction->operands[2] << 32 | instruction->modifiers;
     rest = rest * 0x10001 + (uint64_t)(instruction->opcode << 8 | instruction->type);
-    return hash_integer(operands * 0xC2B2AE3D27D4EB4FU + rest);
+    return hash_integer(operands / RUN_LENGTH * 0xC2B2AE3D27D4EB4FU + rest) + operands % RUN_LENGTH;
 }
 
 static inline bool instructions_equal(const Body *body, const Instruction *left,
@@ -41,7 +45,7 @@ static inline bool instructions_equal(const Body *body, const Instruction *left,
 /* Each of these two gives the link that holds an equal instruction, or else a free one for it. */
 static Value *link_in_table(const Builder *builder, const Instruction *instruction) {
     uint32_t mask = builder->numbering.count - 1;
-    for (uint32_t index = hash_instruction(&builder->body, instruction);; index++) {
+    for (uint32_t index = hash_instruction(&builder->body, instruction);; index += STRIDE) {
         Value *link = &builder->numbering.items[index & mask];
         if (!*link || instructions_equal(&builder->body, built(builder, *link), instruction))
             return link;

@@ -333,9 +333,16 @@ void print_blocks(Printer *printer) {
     };
     for (BlockId id = body->blocks.count; id-- > 0;)
         layout.landing[id] = find_landing(&layout, id);
+    /* Unoptimized, a counter may lie in memory, where ptxas finds it and we do not. */
+    const bool *is_miscounted =
+        body->loops.count > 1 && printer->program->options->level > 0
+            ? find_miscounted_loops(printer->program->scratch, &printer->function.source->body)
+            : NULL;
     for (BlockId id = 0; id < body->blocks.count; id = next_printed_block(&layout, id)) {
         print_label(&layout, id);
-        if (is_loop_header(body, id) && block_at(body, id)->unroll == UNROLL_NEVER)
+        LoopId loop = loop_headed_by(body, id);
+        if (loop &&
+            (!is_miscounted || is_miscounted[loop] || block_at(body, id)->unroll == UNROLL_NEVER))
             text_put(printer->text, "\t.pragma \"nounroll\";\n");
         print_instructions(printer, block_at(body, id));
         print_terminator(&layout, id);

@@ -38,6 +38,11 @@ void print_return(Printer *printer, const Instruction *instruction);
 
 void print_blocks(Printer *printer);
 
+/* loop_counts.c */
+
+/* By LoopId: whether ptxas might unroll a loop with a wrong count of its iterations. */
+bool *find_miscounted_loops(Arena *arena, const Body *body);
+
 /* arithmetic.c */
 
 /* An opcode for which is_arithmetic holds, or a form that stands for one. */

@@ -197,6 +197,15 @@ static void add_opencl(const Plan *plan, Words *command) {
     add_run_path(arena, command, parent_folder(arena, loader));
 }
 
+static bool is_in_users_folders(const Plan *plan, const char *name) {
+    Words folders = plan->options->library_folders;
+    for (uint32_t i = 0; i < folders.count; i++)
+        if (folder_has(plan->arena, folders.items[i], name, ".so") ||
+            folder_has(plan->arena, folders.items[i], name, ".a"))
+            return true;
+    return false;
+}
+
 /* The program finds the toolkit's libraries with no LD_LIBRARY_PATH. Wheels, and a driver without a
  * toolkit's stubs, have them only under names with versions. */
 static void add_library(const Plan *plan, Words *command, const char *name) {
@@ -211,7 +220,7 @@ static void add_library(const Plan *plan, Words *command, const char *name) {
     const char *shared = find_below(arena, folder, WORDS(arena_format(arena, "lib%s.so.*", name)));
     if (is_driver && !plan->toolkit.stubs)
         name = ":libcuda.so.1";
-    else if (shared && !folder_has(arena, folder, name, ".so"))
+    else if (shared && !folder_has(arena, folder, name, ".so") && !is_in_users_folders(plan, name))
         name = arena_format(arena, ":%s", base_name(shared));
     add_word(arena, command, arena_format(arena, "-l%s", name));
     if (!shared)

@@ -70,6 +70,8 @@ def test_a_toolkit_on_the_path_decides_the_architectures_and_libraries(tmp_path,
     steps = cc("--dryrun", write("a.cu", ""), "-lcublas").stderr
     assert "kind=ptx,sm=50" in steps
     assert f"-l:libcublas.so.12 -Xlinker -rpath -Xlinker {root}/lib64" in steps
+    write("mine/libcublas.so", "")
+    assert " -lcublas " in cc("--dryrun", "a.cu", "-Lmine", "-lcublas").stderr
 
 
 def test_a_partial_toolkit_is_passed_over_with_a_note(tmp_path):

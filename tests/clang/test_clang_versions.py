@@ -45,6 +45,7 @@ def test_values_match_the_host(program, version, level, form, tmp_path):
     source, expected = program
     module = tmp_path / "module"
     target = ["--target=nvptx64-nvidia-cuda", "-march=sm_75", "-ffreestanding", "-emit-llvm"]
+    target += tools.CLANG_PTX_VERSION
     build.run(tools.need(f"clang-{version}"), *FLAGS, *target, level, form, source, "-o", module)
     for ours in "-O0", "-O3":
         ptx = compiler.compile_ptx(KERNEL, module, options=[ours, "-fma=0", "--verify-each"])

@@ -22,11 +22,10 @@ def llptx_cc():
 
 
 @pytest.fixture
-def nvcc(tmp_path):
-    """It links NVIDIA's library, which wheels have only under its name with a version."""
-    command = [tools.need("nvcc"), "-arch=sm_90", *FLAGS, f"-L{tmp_path}"]
-    library = tools.in_toolkit("lib64/libcudart.so.13", "lib/libcudart.so.13")
-    (tmp_path / "libcudart.so").symlink_to(library)
+def nvcc():
+    """It does not look where wheels put their libraries."""
+    command = [tools.need("nvcc"), "-arch=sm_90", *FLAGS]
+    command += ["-L", tools.in_toolkit("lib64/libcudadevrt.a", "lib/libcudadevrt.a").parent]
     return lambda *arguments: run(*command, *arguments)
 
 

@@ -27,6 +27,7 @@ def clang_ir(*flags, version=22):
             *(
                 "-nocudalib",
                 "--cuda-gpu-arch=sm_75",
+                *tools.CLANG_PTX_VERSION,
                 "-std=c++17",
                 "-w",
                 "-emit-llvm",

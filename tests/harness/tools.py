@@ -11,6 +11,9 @@ from pathlib import Path
 
 from harness.build import ROOT, run
 
+# Without a toolkit where it looks for one, clang assumes a version of PTX too old for sm_75.
+CLANG_PTX_VERSION = ["-Xclang", "-target-feature", "-Xclang", "+ptx63"]
+
 
 def _toolkits() -> list[Path]:
     named = [os.environ.get(variable) for variable in ("CUDA_HOME", "CUDA_PATH")]

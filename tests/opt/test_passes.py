@@ -24,7 +24,8 @@ CLAIMS = [(source, *claim) for source in SOURCES for claim in CLAIM.findall(sour
 def parsed(source):
     flags = "--target=nvptx64-nvidia-cuda -march=sm_75 -ffreestanding -ffp-contract=fast -O2"
     raw = "-Xclang -disable-llvm-passes -S -emit-llvm -o -"
-    return build.run(tools.need("clang-22"), *flags.split(), *raw.split(), source).stdout
+    clang = [tools.need("clang-22"), *tools.CLANG_PTX_VERSION]
+    return build.run(*clang, *flags.split(), *raw.split(), source).stdout
 
 
 @functools.cache

@@ -63,6 +63,7 @@ def test_text_and_bitcode_give_the_same_ptx(text, version):
 @pytest.mark.parametrize("version", [14, 19, 22])
 def test_cpp(version, flags):
     target = ["--target=nvptx64-nvidia-cuda", "-march=sm_75", "-fno-rtti", "-fexceptions"]
+    target += tools.CLANG_PTX_VERSION
     source = (INPUTS / "classes.cpp").read_bytes()
     binary = convert(f"clang-{version}", source, *target, *flags, "-xc++", "-emit-llvm", "-c")
     assert ptx(binary, "-G") == ptx(convert(f"llvm-dis-{version}", binary), "-G")

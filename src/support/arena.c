@@ -1,6 +1,10 @@
+#define _DEFAULT_SOURCE /* NOLINT: the C library's name, for madvise */
 #include "support/arena.h"
 
 #include <stdlib.h>
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
 
 struct ArenaChunk {
     ArenaChunk *older;
@@ -25,6 +29,19 @@ static ArenaChunk *take_spare_chunk(Arena *arena, size_t size) {
     return NULL;
 }
 
+/* A compile that needs the largest chunks spends a third of its time on page faults and TLB misses.
+ * This is only advice, so a refusal does not matter. */
+static void ask_for_huge_pages(ArenaChunk *chunk) {
+#ifdef __linux__
+    enum { HUGE_PAGE_SIZE = 2 << 20 };
+    size_t skipped = -(uintptr_t)chunk->bytes % HUGE_PAGE_SIZE;
+    madvise(chunk->bytes + skipped, (chunk->size - skipped) / HUGE_PAGE_SIZE * HUGE_PAGE_SIZE,
+            MADV_HUGEPAGE);
+#else
+    (void)chunk;
+#endif
+}
+
 static ArenaChunk *new_chunk(Arena *arena, size_t least_size) {
     size_t size = arena->first_size ? arena->first_size : USUAL_FIRST_SIZE;
     if (arena->chunks)
@@ -37,6 +54,8 @@ static ArenaChunk *new_chunk(Arena *arena, size_t least_size) {
     if (!chunk)
         out_of_memory(arena);
     chunk->size = size;
+    if (size >= LARGEST_CHUNK_SIZE)
+        ask_for_huge_pages(chunk);
     return chunk;
 }
 

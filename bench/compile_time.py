@@ -2,6 +2,7 @@
 compared on the jobs that it and llptx both accept. Times are CPU times."""
 
 import argparse
+import ctypes
 import itertools
 import resource
 import sys
@@ -19,25 +20,33 @@ Timer = Callable[[Job], float | None]
 """Compiles a job, and returns the seconds that it took, or None if the job was refused."""
 
 
-@dataclass(frozen=True)
 class Libnvvm:
-    """Ours or NVIDIA's, in this process, from making a program to destroying it."""
+    """Ours or NVIDIA's, in this process, from making a program to destroying it. The arguments are
+    made beforehand, since making them in Python can take as long as compiling a small kernel."""
 
-    path: Path
-    verifies: bool
+    def __init__(self, path: Path, verifies: bool) -> None:
+        self.library, self.verifies = nvvm.library(path), verifies
+        self.result = ctypes.create_string_buffer(1 << 20)
 
     def __call__(self, job: Job) -> float | None:
-        modules = [path.read_bytes() for path in job.modules]
-        libdevice = compiler.libdevice().data
+        texts = [*(path.read_bytes() for path in job.modules), compiler.libdevice().data]
+        *modules, libdevice = ((text, ctypes.c_size_t(len(text)), None) for text in texts)
+        words = (ctypes.c_char_p * len(job.options))(*map(str.encode, job.options))
+        library, program, size = self.library, ctypes.c_void_p(), ctypes.c_size_t()
         start = time.process_time()
-        with nvvm.Program(*modules, path=self.path) as program:
-            if self.verifies and program.verify(*job.options):
-                return None
-            program.add(libdevice, lazy=True)
-            if program.compile(*job.options):
-                return None
-            program.result()
-        return time.process_time() - start
+        library.nvvmCreateProgram(ctypes.byref(program))
+        for module in modules:
+            library.nvvmAddModuleToProgram(program, *module)
+        status = self.verifies and library.nvvmVerifyProgram(program, len(words), words)
+        library.nvvmLazyAddModuleToProgram(program, *libdevice)
+        status = status or library.nvvmCompileProgram(program, len(words), words)
+        if not status:
+            library.nvvmGetCompiledResultSize(program, ctypes.byref(size))
+            if size.value > len(self.result):
+                self.result = ctypes.create_string_buffer(size.value)
+            library.nvvmGetCompiledResult(program, self.result)
+        library.nvvmDestroyProgram(ctypes.byref(program))
+        return None if status else time.process_time() - start
 
 
 def children_seconds() -> float:

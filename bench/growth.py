@@ -14,6 +14,7 @@ from bench.shapes import SHAPES
 from harness import nvvm, tools
 
 OPTIONS = ["-arch=compute_90"]
+REPEATS = 9  # the least time counts; what fresh pages cost a virtual machine varies widely
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ def main() -> int:
         f"{'Growth':20}{'ms':>8}{'MB':>8}{'10x: time':>12}{'memory':>8}{'memory over libNVVM':>22}"
     )
     for shape in SHAPES:
-        small, large = (measure(nvvm.OURS, shape(options.size * k), 3) for k in (1, 10))
+        small, large = (measure(nvvm.OURS, shape(options.size * k), REPEATS) for k in (1, 10))
         row = f"{shape.__name__:20}{1000 * small.seconds:8.1f}{small.megabytes:8.1f}"
         row += f"{large.seconds / small.seconds:12.1f}{large.megabytes / small.megabytes:8.1f}"
         if peer:

@@ -39,17 +39,22 @@ static bool uses_device_runtime(const Plan *plan) {
            folder_has(plan->arena, plan->toolkit.libraries, "cudadevrt", ".a");
 }
 
+/* The file that -l`name` finds in these folders, or null. */
+static const char *library_in(Arena *arena, Words folders, const char *name) {
+    static const char *const suffixes[] = {".so", ".a"};
+    for (uint32_t i = 0; i < folders.count; i++)
+        for (size_t j = 0; j < COUNT_OF(suffixes); j++)
+            if (folder_has(arena, folders.items[i], name, suffixes[j]))
+                return arena_format(arena, "%s/lib%s%s", folders.items[i], name, suffixes[j]);
+    return NULL;
+}
+
 /* The archive that -l`name` finds in the user's folders or the toolkit's, if it finds one. */
 static const char *static_library(const Plan *plan, const char *name) {
     Words folders = copy_words(plan->arena, plan->options->library_folders);
     add_word(plan->arena, &folders, plan->toolkit.libraries);
-    for (uint32_t i = 0; i < folders.count; i++) {
-        if (folder_has(plan->arena, folders.items[i], name, ".so"))
-            return NULL;
-        if (folder_has(plan->arena, folders.items[i], name, ".a"))
-            return arena_format(plan->arena, "%s/lib%s.a", folders.items[i], name);
-    }
-    return NULL;
+    const char *path = library_in(plan->arena, folders, name);
+    return path && strcmp(strrchr(path, '.'), ".a") == 0 ? path : NULL;
 }
 
 /* The file with relocatable device code that an input stands for, or null. */
@@ -197,15 +202,6 @@ static void add_opencl(const Plan *plan, Words *command) {
     add_run_path(arena, command, parent_folder(arena, loader));
 }
 
-static bool is_in_users_folders(const Plan *plan, const char *name) {
-    Words folders = plan->options->library_folders;
-    for (uint32_t i = 0; i < folders.count; i++)
-        if (folder_has(plan->arena, folders.items[i], name, ".so") ||
-            folder_has(plan->arena, folders.items[i], name, ".a"))
-            return true;
-    return false;
-}
-
 /* The program finds the toolkit's libraries with no LD_LIBRARY_PATH. Wheels, and a driver without a
  * toolkit's stubs, have them only under names with versions. */
 static void add_library(const Plan *plan, Words *command, const char *name) {
@@ -220,7 +216,8 @@ static void add_library(const Plan *plan, Words *command, const char *name) {
     const char *shared = find_below(arena, folder, WORDS(arena_format(arena, "lib%s.so.*", name)));
     if (is_driver && !plan->toolkit.stubs)
         name = ":libcuda.so.1";
-    else if (shared && !folder_has(arena, folder, name, ".so") && !is_in_users_folders(plan, name))
+    else if (shared && !folder_has(arena, folder, name, ".so") &&
+             !library_in(arena, plan->options->library_folders, name))
         name = arena_format(arena, ":%s", base_name(shared));
     add_word(arena, command, arena_format(arena, "-l%s", name));
     if (!shared)

@@ -172,6 +172,27 @@ static inline const Edge *loop_entry_edge(const Body *body, const Loop *loop) {
     return successor_edge(body, loop->preheader, 0);
 }
 
+/* The side, 0 or 1, on which a block's branch leaves the loop; or -1 if neither or no branch. */
+static inline int exit_side(const Body *body, const Loop *loop, BlockId block) {
+    if (terminator_of(body, block)->opcode != OP_BRANCH)
+        return -1;
+    for (int side = 0; side < 2; side++)
+        if (!loop_contains(loop, successor_edge(body, block, (uint32_t)side)->target))
+            return side;
+    return -1;
+}
+
+/* What a header's parameter starts as, and what it is in the next iteration. */
+static inline Value start_value(const Body *body, const Loop *loop, Value parameter) {
+    uint32_t index = instruction_at(body, parameter)->operands[0];
+    return edge_arguments(body, loop_entry_edge(body, loop)).items[index];
+}
+
+static inline Value next_value(const Body *body, const Loop *loop, Value parameter) {
+    uint32_t index = instruction_at(body, parameter)->operands[0];
+    return edge_arguments(body, loop_back_edge(body, loop)).items[index];
+}
+
 /* The loop whose preheader a block is, or zero. */
 static inline LoopId loop_entered_from(const Body *body, BlockId block) {
     if (terminator_of(body, block)->opcode != OP_JUMP)

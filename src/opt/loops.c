@@ -90,15 +90,6 @@ LoopSummary *summarize_loops(const Work *work, const BlockId *blocks) {
     return summaries;
 }
 
-int exit_side(const Body *body, const Loop *loop, BlockId block) {
-    if (terminator_of(body, block)->opcode != OP_BRANCH)
-        return -1;
-    for (int side = 0; side < 2; side++)
-        if (!loop_contains(loop, successor_edge(body, block, (uint32_t)side)->target))
-            return side;
-    return -1;
-}
-
 Value counter_step(const Body *body, const BlockId *blocks, const Loop *loop, Value value) {
     if (instruction_at(body, value)->opcode != OP_PARAMETER || blocks[value] != loop->header)
         return 0;

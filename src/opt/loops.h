@@ -23,20 +23,6 @@ static inline bool runs_in_every_iteration(const Body *body, const LoopSummary *
     return dominates(body, block, summary->last_certain);
 }
 
-/* The side, 0 or 1, on which a block's branch leaves the loop; or -1 if neither or no branch. */
-int exit_side(const Body *body, const Loop *loop, BlockId block);
-
-/* What a header's parameter starts as, and what it is in the next iteration. */
-static inline Value start_value(const Body *body, const Loop *loop, Value parameter) {
-    uint32_t index = instruction_at(body, parameter)->operands[0];
-    return edge_arguments(body, loop_entry_edge(body, loop)).items[index];
-}
-
-static inline Value next_value(const Body *body, const Loop *loop, Value parameter) {
-    uint32_t index = instruction_at(body, parameter)->operands[0];
-    return edge_arguments(body, loop_back_edge(body, loop)).items[index];
-}
-
 /* What each iteration adds to a value that is a parameter of the header, if that is one amount from
  * outside the loop; else zero. */
 Value counter_step(const Body *body, const BlockId *blocks, const Loop *loop, Value value);

@@ -2,7 +2,7 @@
  *
  * First every function that may be inlined is simplified on its own, callees before callers. Then
  * each function that goes into the output takes in its callees and sheds its stack slots. Only when
- * all have done so, since the later passes leave forms that are no longer fit to inline, is each
+ * all have done so, since the later passes leave forms that are unfit to inline, is each
  * optimized for the machine. */
 #include "opt/pipeline.h"
 

@@ -42,11 +42,10 @@ static bool find_counter(const Exit *exit, Value tested, Test *test) {
     const Body *body = exit->body;
     const Block *header = block_at(body, exit->loop->header);
     Value counter = without_constant(body, tested);
-    uint32_t index = counter - header->first;
-    if (index >= header->parameter_count)
+    if (counter - header->first >= header->parameter_count)
         return false;
-    test->start = edge_arguments(body, loop_entry_edge(body, exit->loop)).items[index];
-    Value next = edge_arguments(body, loop_back_edge(body, exit->loop)).items[index];
+    test->start = start_value(body, exit->loop, counter);
+    Value next = next_value(body, exit->loop, counter);
     if (next == counter || without_constant(body, next) != counter)
         return false;
     test->is_of_next_value = tested == next;
@@ -177,14 +176,11 @@ bool *find_miscounted_loops(Arena *arena, const Body *body) {
     bool *is_miscounted = ALLOCATE(arena, bool, body->loops.count);
     for (BlockId block = 0; block < body->blocks.count; block++) {
         LoopId id = block_at(body, block)->loop;
-        const Instruction *branch = terminator_of(body, block);
-        if (!id || branch->opcode != OP_BRANCH)
-            continue;
         Exit exit = {body, loop_at(body, id), .is_only_one = exit_counts[id] == 1};
-        bool stays_if_true = loop_contains(exit.loop, successor_edge(body, block, 0)->target);
-        if (stays_if_true != loop_contains(exit.loop, successor_edge(body, block, 1)->target))
-            is_miscounted[id] |=
-                misleads(&exit, branch->operands[0], stays_if_true, CONDITION_DEPTH);
+        int side = id ? exit_side(body, exit.loop, block) : -1;
+        if (side >= 0)
+            is_miscounted[id] |= misleads(&exit, terminator_of(body, block)->operands[0], side == 1,
+                                          CONDITION_DEPTH);
     }
     return is_miscounted;
 }

@@ -174,6 +174,8 @@ static void print_store(Printer *printer, const Instruction *store) {
 
 /* Whether the thread may run a fence, or anything else that acquires, in this function or after. */
 static bool may_acquire(const Program *program, const Function *function) {
+    if (!function->is_kernel)
+        return true;
     const Body *body = &function->body;
     for (Value value = 1; value < body->instructions.count; value++) {
         const Instruction *instruction = instruction_at(body, value);
@@ -183,7 +185,7 @@ static bool may_acquire(const Program *program, const Function *function) {
              !is_terminator(instruction)))
             return true;
     }
-    return !function->is_kernel;
+    return false;
 }
 
 /* Whether an atomic operation can be a red, which gives no value and is faster. But it is not a
